@@ -1,0 +1,19 @@
+import type { Rejection } from '../feed/rows.js';
+
+/** What came of reading one file. */
+export interface FileReport {
+  file: string;
+  /** Emitted rows plus `rejections`. */
+  rows: number;
+  rejections: Rejection[];
+  /** Why it is not a data file. */
+  skipped?: string;
+  /** Why the file, or the rest of it, cannot be used, and the setting that settles it. Rows already emitted stand. */
+  refused?: string;
+  /** The normalised header, or the name of a headerless layout. */
+  header?: string;
+  /** What a recognised layout supplied. Files of a kind give the same texts. */
+  assumptions: string[];
+  /** Signs that a setting is wrong. The texts name no file. */
+  warnings: string[];
+}
