@@ -30,11 +30,13 @@ export interface Violation {
 }
 
 /** A state that an entity can stay in. */
-export type Condition = 'silent' | 'frozen' | 'unit' | 'low' | 'high';
+export type Condition = 'silent' | 'frozen' | 'zero' | 'unit' | 'low' | 'high';
 
 /** The entity layer's word that a condition began, became grave, ended, or is now accepted as normal. */
 export interface Notice {
   entity: string;
+  /** The check that speaks, since several can hold an entity in the same condition. */
+  source: string;
   condition: Condition;
   phase: 'began' | 'grave' | 'ended' | 'normal';
   /** The start of the condition's first period. */

@@ -1,0 +1,34 @@
+import type { Feed } from '../../feed/feed.js';
+import type { Check } from '../entity/check.js';
+import { AmountCheck } from './amounts.js';
+import { levelsOf } from './level.js';
+import { MoveCheck } from './moves.js';
+import { RunCheck } from './runs.js';
+import { SilenceCheck } from './silence.js';
+import { flatRun, staleRepeat, zeroRun } from './symptoms.js';
+import { TimeShiftCheck } from './time-shift.js';
+import { Tuning } from './tuning.js';
+
+export const silenceCheck = (feed: Feed, { flags }: { flags: boolean }): Check =>
+  new SilenceCheck(new Tuning(feed), flags);
+
+/** The default detector. Runs come first, since they claim periods, and amounts before the moves that they excuse. */
+export function adaptiveChecks(feed: Feed): Check[] {
+  const tuning = new Tuning(feed);
+  const levels = levelsOf(feed);
+  const amounts = feed.fields.filter(({ behaves, type }) => behaves === 'amount' && type !== 'category');
+  const ranged = levels.find(({ highest, lowest }) => highest !== lowest);
+  const symptoms = [
+    ...(ranged ? [staleRepeat(feed, false, ranged)] : []),
+    ...amounts.map((field, i) => zeroRun(field, i === 0, levels[0])),
+    ...(levels.length + amounts.length > 0 ? [staleRepeat(feed, levels.length === 0)] : []),
+    ...levels.map((level, i) => flatRun(level, i === 0)),
+  ];
+  return [
+    new SilenceCheck(tuning, true),
+    ...symptoms.filter(({ check }) => feed.isEnabled(check)).map((symptom) => new RunCheck(tuning, symptom)),
+    ...amounts.map((field, i) => new AmountCheck(tuning, field, i === 0)),
+    ...levels.map((level, i) => new MoveCheck(tuning, level, i === 0)),
+    ...(amounts.length > 0 && !feed.calendar.neverCloses ? [new TimeShiftCheck(tuning)] : []),
+  ];
+}

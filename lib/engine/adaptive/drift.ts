@@ -1,0 +1,99 @@
+import type { Span } from '../entity/span.js';
+import { factorText } from './ratios.js';
+import type { Tail } from './tail.js';
+import type { Tuning } from './tuning.js';
+
+const [SUM, PEAK, SINCE, LENGTH, DEPTH, STAGE] = [0, 1, 2, 3, 4, 5];
+export const DRIFT_STATE_SIZE = 6;
+const Stage = { open: 0, flagged: 1, grave: 2 } as const;
+
+/** A period counts towards a drift by as much as it strays beyond this many deviations, up to the next figure. */
+const SLACK = 1.2;
+const MOST_COUNTED = 4;
+/** Once flagged, the sum is held here, so that the end of a long drift is seen within a few periods. */
+const HELD_SUM = 4;
+
+/** A cumulative sum that finds an amount staying too low, or too high, for several periods. */
+export class Drift {
+  constructor(
+    private readonly tuning: Tuning,
+    private readonly field: string,
+    private readonly condition: 'low' | 'high',
+    private readonly at: number,
+    readonly tail: Tail,
+  ) {}
+
+  /** Whether a drift may be under way, so that today's pace should not follow it. */
+  isSuspect(state: Float64Array, patience: number): boolean {
+    const { at } = this;
+    return (state[at + STAGE] !== Stage.open || state[at + SUM] > 1) && state[at + LENGTH] <= patience;
+  }
+
+  isFlagged(state: Float64Array): boolean {
+    return state[this.at + STAGE] !== Stage.open;
+  }
+
+  /**
+   * Takes a period's log ratio to what was expected, and the same in deviations, positive in this drift's direction.
+   * Returns the height of the excursion that this period ends, or 0.
+   */
+  take(
+    span: Span,
+    p: number,
+    state: Float64Array,
+    model: Float32Array,
+    logRatio: number,
+    z: number,
+    limit: number,
+  ): number {
+    const { at } = this;
+    const sum = state[at + SUM] + Math.min(z, MOST_COUNTED) - SLACK;
+    if (sum <= 0) return state[at + LENGTH] === 0 ? 0 : this.end(span, p, state);
+    if (state[at + LENGTH]++ === 0) state[at + SINCE] = span.session.starts[p];
+    state[at + DEPTH] += logRatio;
+    state[at + PEAK] = Math.max(state[at + PEAK], sum);
+    state[at + SUM] = sum;
+    if (state[at + STAGE] === Stage.open) {
+      if (sum <= limit) return 0;
+      this.flag(span, p, state, this.tail.score(model, sum), logRatio);
+    }
+    state[at + SUM] = Math.min(sum, HELD_SUM);
+    if (state[at + STAGE] === Stage.flagged && state[at + LENGTH] >= this.tuning.gravePeriods) {
+      state[at + STAGE] = Stage.grave;
+      this.announce(span, p, state, 'grave');
+    }
+    return 0;
+  }
+
+  private end(span: Span, p: number, state: Float64Array): number {
+    const { at } = this;
+    const peak = state[at + PEAK];
+    // After a whole session, today's pace has followed the drift: it did not end, it was learned.
+    if (this.isFlagged(state))
+      this.announce(span, p, state, state[at + LENGTH] > 2 * span.session.due ? 'normal' : 'ended');
+    for (let i = 0; i < DRIFT_STATE_SIZE; i++) state[at + i] = 0;
+    return peak;
+  }
+
+  private flag(span: Span, p: number, state: Float64Array, score: number, logRatio: number): void {
+    const { at, field } = this;
+    const observed = span.values[p * span.width + this.tuning.feed.field(field).index];
+    const check = `${field}-${this.condition === 'low' ? 'dip' : 'surge'}`;
+    const detail = `${factorText(this.ratio(state))} the usual ${field} for ${state[at + LENGTH]} periods`;
+    if (this.tuning.feed.isEnabled(check)) {
+      span.flag(p, { type: 3, check, field, score, observed, expected: observed / Math.exp(logRatio), detail });
+    }
+    state[at + STAGE] = Stage.flagged;
+    this.announce(span, p, state, 'began');
+  }
+
+  private ratio(state: Float64Array): number {
+    return Math.exp(state[this.at + DEPTH] / state[this.at + LENGTH]);
+  }
+
+  private announce(span: Span, p: number, state: Float64Array, phase: 'began' | 'grave' | 'ended' | 'normal'): void {
+    const { condition, field } = this;
+    const since = state[this.at + SINCE];
+    span.notify(p, { source: `${condition}:${field}`, condition, phase, field, since, ratio: this.ratio(state) });
+  }
+}

@@ -1,0 +1,28 @@
+const isNear = (ratio: number, target: number, tolerance: number): boolean =>
+  Math.abs(Math.log(ratio / target)) < tolerance;
+
+/** The power of ten that a ratio is close to, if it is close to one other than 1. */
+export function unitOf(ratio: number): number | undefined {
+  const unit = Number(`1e${Math.round(Math.log10(ratio))}`);
+  return unit !== 1 && isNear(ratio, unit, 0.15) ? unit : undefined;
+}
+
+const SPLITS = [2, 3, 4, 5, 6, 7, 8, 12, 15, 20, 25, 30, 40, 50];
+
+/** The split, such as `4-for-1`, that would change a price by a ratio overnight. */
+export function splitOf(ratio: number): string | undefined {
+  if (isNear(ratio, 2 / 3, 0.02)) return '3-for-2';
+  const size = SPLITS.find((n) => isNear(Math.max(ratio, 1 / ratio), n, 0.06));
+  if (size === undefined) return undefined;
+  return ratio < 1 ? `${size}-for-1` : `1-for-${size}`;
+}
+
+/** A factor in words: `100 times` or `1/20 of`. */
+export function factorText(ratio: number): string {
+  const round = (x: number) => Number(x.toPrecision(x < 10 ? 2 : 3));
+  return ratio >= 1
+    ? `${round(ratio)} times`
+    : ratio > 0.5
+      ? `${Math.round(ratio * 100)}% of`
+      : `1/${round(1 / ratio)} of`;
+}

@@ -1,0 +1,44 @@
+import type { Session } from '../../feed/calendar.js';
+import type { Feed } from '../../feed/feed.js';
+import { MINUTE } from '../../feed/time.js';
+
+const SLOT_MINUTES = 30;
+/** Activity changes fast at both ends of a session, so slots are narrow there. These are their edges, in minutes. */
+const AFTER_OPEN = [1, 2, 4, 8, 15];
+const BEFORE_CLOSE = [1, 2, 5, 9, 10, 15];
+
+/** Groups a session's periods into the time slots that baselines are learned for. */
+export class Slots {
+  readonly count: number;
+  private readonly width: number;
+  private readonly middle: number;
+  private cached?: { session: Session; slots: Uint8Array };
+
+  constructor(private readonly feed: Feed) {
+    const { open, close, neverCloses } = feed.calendar;
+    this.width = Math.max(SLOT_MINUTES, feed.period / MINUTE);
+    this.middle = Math.ceil((close - open) / this.width);
+    this.count = this.middle + (neverCloses ? 0 : AFTER_OPEN.length + BEFORE_CLOSE.length + 1);
+  }
+
+  /** Each period's slot. The end of a short session falls in the slots of an ordinary close. */
+  of(session: Session): Uint8Array {
+    if (this.cached?.session !== session) {
+      this.cached = { session, slots: Uint8Array.from(session.minutes, (_, period) => this.slotOf(session, period)) };
+    }
+    return this.cached.slots;
+  }
+
+  private slotOf({ minutes, starts, due }: Session, period: number): number {
+    const sinceOpen = minutes[period] - this.feed.calendar.open;
+    if (!this.feed.calendar.neverCloses) {
+      if (period >= due) return this.count - 1;
+      const early = AFTER_OPEN.findIndex((edge) => sinceOpen < edge);
+      if (early >= 0) return this.middle + early;
+      const untilClose = (starts[due] - starts[period + 1]) / MINUTE;
+      const late = BEFORE_CLOSE.findIndex((edge) => untilClose < edge);
+      if (late >= 0) return this.middle + AFTER_OPEN.length + late;
+    }
+    return Math.floor(sinceOpen / this.width);
+  }
+}

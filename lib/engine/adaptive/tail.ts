@@ -1,0 +1,100 @@
+import type { Tuning } from './tuning.js';
+
+const BINS = 56;
+const BIN_WIDTH = 0.1;
+/** The tail is fitted to this share of the values, and to at least this many. */
+const TAIL_SHARE = 0.003;
+const FEWEST_IN_TAIL = 15;
+const PRIOR_WEIGHT = 10;
+/** A tail remembers this many records at least, however short the sessions are. */
+const SHORTEST_MEMORY = 5000;
+/** A flagged value is learned as only just past the limit, so that a fault does not stretch the tail. */
+const CENSOR = 1.2;
+
+const [START, SLOPE, MASS] = [0, 1, 2];
+
+/**
+ * How rare a large value of a statistic is, by the entity's own history: a fading histogram of the values above 1,
+ * and a Pareto tail fitted to the top of it. This is what turns a number of false flags into a limit on any feed.
+ */
+export class Tail {
+  static readonly MODEL_SIZE = 3;
+  static readonly MEMORY_SIZE = 1 + BINS;
+
+  constructor(
+    private readonly tuning: Tuning,
+    private readonly modelAt: number,
+    private readonly memoryAt: number,
+    private readonly share: number,
+    /** The mean excess of the statistic's logarithm, before anything is known. */
+    private readonly priorSlope: number,
+  ) {}
+
+  /** The value from which the statistic is flagged. */
+  limit(model: Float32Array): number {
+    const at = this.modelAt;
+    if (model[at + MASS] === 0) return Infinity;
+    const rarity = Math.log(model[at + MASS] / (this.share * this.tuning.allowance));
+    return Math.exp(model[at + START] + model[at + SLOPE] * rarity);
+  }
+
+  score(model: Float32Array, value: number): number {
+    const at = this.modelAt;
+    const logChance = Math.log(model[at + MASS]) - (Math.log(value) - model[at + START]) / model[at + SLOPE];
+    return (Math.log(this.share) - logChance) / Math.LN10;
+  }
+
+  /** Learns from one column of a trace, where NaN means no value. */
+  learn(
+    model: Float32Array,
+    memory: Float32Array,
+    trace: Float32Array,
+    column: number,
+    width: number,
+    rows: number,
+  ): void {
+    const counts = this.memoryAt + 1;
+    const ceiling = CENSOR * this.limit(model);
+    let seen = 0;
+    for (let i = column; i < rows * width; i += width) {
+      const value = trace[i];
+      if (Number.isNaN(value)) continue;
+      seen++;
+      if (value > 1) memory[counts + Math.min(BINS - 1, Math.floor(Math.log(Math.min(value, ceiling)) / BIN_WIDTH))]++;
+    }
+    if (seen === 0) return;
+    memory[this.memoryAt] += seen;
+    this.fit(model, memory);
+    const kept = 1 - Math.min((1 - this.tuning.retention) / 2, seen / SHORTEST_MEMORY);
+    for (let i = this.memoryAt; i < counts + BINS; i++) memory[i] *= kept;
+  }
+
+  private fit(model: Float32Array, memory: Float32Array): void {
+    const total = memory[this.memoryAt];
+    const wanted = Math.max(FEWEST_IN_TAIL, TAIL_SHARE * total);
+    let [bin, mass, sum] = [BINS, 0, 0];
+    while (bin > 0 && mass < wanted) {
+      const count = memory[this.memoryAt + bin--];
+      mass += count;
+      sum += count * (bin + 0.5) * BIN_WIDTH;
+    }
+    const start = bin * BIN_WIDTH;
+    model[this.modelAt + START] = start;
+    model[this.modelAt + SLOPE] = (sum - mass * start + this.priorSlope * PRIOR_WEIGHT) / (mass + PRIOR_WEIGHT);
+    model[this.modelAt + MASS] = (mass + 1) / (total + 1);
+  }
+}
+
+/** Tails laid one after another, from the given places in a check's model and memory. */
+export const tailsFrom = (tuning: Tuning, modelAt: number, memoryAt: number, kinds: [share: number, slope: number][]) =>
+  kinds.map(
+    ([share, slope], i) =>
+      new Tail(tuning, modelAt + i * Tail.MODEL_SIZE, memoryAt + i * Tail.MEMORY_SIZE, share, slope),
+  );
+
+/** Blanks the rows of a trace that belong to faulty periods. */
+export function blankFaulty(trace: Float32Array, width: number, faulty: Uint8Array, from: number, to: number): void {
+  for (let p = faulty.indexOf(1, from); p >= 0 && p < to; p = faulty.indexOf(1, p + 1)) {
+    trace.fill(Number.NaN, (p - from) * width, (p - from + 1) * width);
+  }
+}

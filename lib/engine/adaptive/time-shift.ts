@@ -1,0 +1,57 @@
+import { HOUR, MINUTE } from '../../feed/time.js';
+import type { Check, Own } from '../entity/check.js';
+import { Presence, type Span } from '../entity/span.js';
+import type { Tuning } from './tuning.js';
+
+/** The session's first and latest records: how busy each was, and the period after the latest. */
+const [FIRST_ACTIVITY, LAST_ACTIVITY, AFTER_LAST] = [0, 1, 2];
+
+/** The log of the least factor by which an open or a close is busier than the middle of the day. */
+const BURST = 0.9;
+const LEEWAY = 2 * MINUTE;
+
+/**
+ * Finds a session whose stamps are whole hours off, as a wrong time zone leaves it: the opening burst comes that
+ * much late after a silence, or the day starts without one and the closing burst comes that much early.
+ */
+export class TimeShiftCheck implements Check {
+  readonly id = 'time-shift';
+  readonly sizes = { state: 3 };
+
+  constructor(private readonly tuning: Tuning) {}
+
+  scan(span: Span, { state }: Own): void {
+    const { from, to, presence, activity, claimed } = span;
+    const { starts, due } = span.session;
+    if (from === 0) state.fill(0);
+    for (let p = from; p < Math.min(to, due); p++) {
+      if (presence[p] === Presence.valid) {
+        if (state[AFTER_LAST] <= 0) state[FIRST_ACTIVITY] = activity[p];
+        if (state[AFTER_LAST] < 0 && activity[p] >= BURST) this.flag(span, p, starts[p] - starts[0], 'late');
+        state[LAST_ACTIVITY] = activity[p];
+        state[AFTER_LAST] = p + 1;
+      } else if (claimed[p] && state[AFTER_LAST] === 0) {
+        // The silence since the open has been flagged.
+        state[AFTER_LAST] = -1;
+      } else if (p === due - 1 && claimed[p] && state[LAST_ACTIVITY] >= BURST && state[FIRST_ACTIVITY] <= -BURST) {
+        this.flag(span, p, starts[due] - starts[state[AFTER_LAST]], 'early');
+      }
+    }
+  }
+
+  private flag(span: Span, p: number, shift: number, direction: 'late' | 'early'): void {
+    const hours = Math.round(shift / HOUR);
+    if (hours === 0 || Math.abs(shift - hours * HOUR) > LEEWAY) return;
+    const detail = `timestamps look ${hours} h ${direction}: probably a wrong time zone`;
+    const observed = direction === 'late' ? hours : -hours;
+    span.flag(p, {
+      type: 3,
+      check: this.id,
+      field: '',
+      score: this.tuning.flagScore + 2,
+      observed,
+      expected: 0,
+      detail,
+    });
+  }
+}

@@ -1,0 +1,32 @@
+import type { Feed } from '../../feed/feed.js';
+import { adaptiveChecks, silenceCheck } from '../adaptive/detector.js';
+import { FitCheck } from '../paper/fit.js';
+import { TrCheck } from '../paper/tr.js';
+import { CellRules } from '../rules/cells.js';
+import { GroupCarrier } from '../rules/groups.js';
+import { MinimumRecords } from '../rules/minimum-records.js';
+import { rowRules } from '../rules/rows.js';
+import { Column } from '../tally.js';
+import type { Check } from './check.js';
+import { Sequence } from './sequence.js';
+
+function detectorChecks(feed: Feed): Check[] {
+  const { detector } = feed.settings;
+  if (detector === 'adaptive') return adaptiveChecks(feed);
+  // The paper's detectors see a gap by its lag. The feed layer still needs to know who is silent.
+  return [silenceCheck(feed, { flags: false }), detector === 'fit' ? new FitCheck(feed) : new TrCheck(feed)];
+}
+
+/** The feed's checks, in the order in which they run, and how many tally columns they fill. */
+export function checksFor(feed: Feed): { checks: Check[]; tallyWidth: number } {
+  const { minimumRecords, groups } = feed.settings;
+  const checks = [
+    new CellRules(feed),
+    ...rowRules(feed),
+    new Sequence(feed),
+    ...(Object.keys(minimumRecords).length > 0 ? [new MinimumRecords(feed)] : []),
+    ...detectorChecks(feed),
+    ...(groups.length > 0 ? [new GroupCarrier(feed)] : []),
+  ];
+  return { checks, tallyWidth: Column.fixed };
+}

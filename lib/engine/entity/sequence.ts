@@ -1,0 +1,40 @@
+import type { Feed } from '../../feed/feed.js';
+import { Column } from '../tally.js';
+import type { Check, Own } from './check.js';
+import { Presence, type Span } from './span.js';
+
+const [HAS_RECORD, SINCE_ROW, LAST_VALUES] = [0, 1, 2];
+
+/** Links each valid record to the one before it, for the checks that follow. It runs after the hard rules. */
+export class Sequence implements Check {
+  readonly id: string;
+  readonly sizes;
+  private readonly neverCloses: boolean;
+
+  constructor(feed: Feed) {
+    this.id = `sequence:${feed.fields.map(({ name }) => name)}`;
+    this.sizes = { state: LAST_VALUES + feed.width };
+    this.neverCloses = feed.calendar.neverCloses;
+  }
+
+  scan(span: Span, { state }: Own): void {
+    const { from, to, width, values, presence, previous, lag, tally, session } = span;
+    const carried = session.periods * width;
+    for (let i = 0; i < width; i++) values[carried + i] = state[LAST_VALUES + i];
+    let last = state[HAS_RECORD] ? carried : -1;
+    // With one period a day, a night is the ordinary step between records.
+    let since = from === 0 && !this.neverCloses && session.due > 1 ? 0 : state[SINCE_ROW];
+    for (let p = from; p < to; p++) {
+      previous[p] = last;
+      lag[p] = since;
+      if (span.row[p] >= 0) tally[span.tallyAt(p) + Column.records]++;
+      if (presence[p] === Presence.valid) last = p * width;
+      if (presence[p] !== Presence.absent) since = 1;
+      else if (since > 0) since++;
+    }
+    state[SINCE_ROW] = since;
+    if (last < 0) return;
+    state[HAS_RECORD] = 1;
+    for (let i = 0; i < width; i++) state[LAST_VALUES + i] = values[last + i];
+  }
+}

@@ -1,0 +1,102 @@
+import type { Session } from '../../feed/calendar.js';
+import type { Notice, Violation } from '../findings.js';
+import type { Records } from '../records.js';
+import type { PeriodResult } from '../tally.js';
+
+/** What a period holds for the entity. */
+export const Presence = {
+  absent: 0,
+  /** A row came, but it is unreadable or breaks a hard rule, so learned checks pass over it. */
+  invalid: 1,
+  valid: 2,
+} as const;
+
+export type Finding = Omit<Violation, 'entity' | 'time' | 'detected'> & { time?: number };
+export type BandListener = (period: number, field: string, expected: number, low: number, high: number) => void;
+
+/** Some periods of one session, as the checks see them: filled for one entity after another. Arrays are by period. */
+export class Span {
+  entity = '';
+  /** Whether the entity table lists it. */
+  listed = false;
+  readonly presence: Uint8Array;
+  /** A period's values start at `period * width`. The last valid record before the span follows the session's. */
+  readonly values: Float64Array;
+  /** For a valid record, where the valid one before it starts in `values`, or -1. */
+  readonly previous: Int32Array;
+  /** For a valid record, the periods since a row last came, or 0 if none has since the feed opened for the day. */
+  readonly lag: Int32Array;
+  /** The log of the main amount over what was expected, once its check has run. */
+  readonly activity: Float64Array;
+  /** 1 where an earlier check holds the period as part of a run, so that one fault is not named twice. */
+  readonly claimed: Uint8Array;
+  /** The winning row's place in `records`, or -1. */
+  readonly row: Int32Array;
+  /** Where the entity's last valid record before the span came from. */
+  lastSource = { file: '', line: 0 };
+  /** Told the expected range of each record, when someone wants to draw it. */
+  band?: BandListener;
+  readonly tally: Float64Array;
+  readonly results: PeriodResult[];
+
+  constructor(
+    readonly session: Session,
+    readonly from: number,
+    readonly to: number,
+    readonly records: Records,
+    readonly width: number,
+    readonly tallyWidth: number,
+    /** Whether the input ends with this span, so that nothing can wait for a later record. */
+    readonly final: boolean,
+  ) {
+    const { periods } = session;
+    this.presence = new Uint8Array(periods);
+    this.values = new Float64Array((periods + 1) * width);
+    this.previous = new Int32Array(periods);
+    this.lag = new Int32Array(periods);
+    this.activity = new Float64Array(periods);
+    this.claimed = new Uint8Array(periods);
+    this.row = new Int32Array(periods);
+    this.tally = new Float64Array((to - from) * tallyWidth);
+    this.results = Array.from({ length: to - from }, () => ({ tally: [], violations: [], notices: [], carried: [] }));
+  }
+
+  /** Where a period's columns start in `tally`. */
+  tallyAt(period: number): number {
+    return (period - this.from) * this.tallyWidth;
+  }
+
+  /** The file and line of the entity's record in a period or, failing that, of its latest one. */
+  sourceAt(period: number): { file: string; line: number } {
+    const { files, file, line } = this.records;
+    for (let p = period; p >= this.from; p--) {
+      const row = this.row[p];
+      if (row >= 0 && (p === period || this.presence[p] === Presence.valid)) {
+        return { file: files[file[row]], line: line[row] };
+      }
+    }
+    return this.lastSource;
+  }
+
+  /** The same, for the latest valid record before a period. */
+  sourceBefore(period: number): { file: string; line: number } {
+    let p = period - 1;
+    while (p >= this.from && this.presence[p] !== Presence.valid) p--;
+    return p >= this.from ? this.sourceAt(p) : this.lastSource;
+  }
+
+  /** Reports a violation that a period reveals. */
+  flag(period: number, finding: Finding): void {
+    const detected = this.session.starts[period];
+    const violation = { entity: this.entity, time: detected, detected, ...this.sourceAt(period), ...finding };
+    this.results[period - this.from].violations.push(violation);
+  }
+
+  notify(period: number, notice: Omit<Notice, 'entity' | 'file'>): void {
+    this.results[period - this.from].notices.push({ entity: this.entity, file: this.sourceAt(period).file, ...notice });
+  }
+
+  carry(period: number, key: string, values: (number | string)[]): void {
+    this.results[period - this.from].carried.push({ key, entity: this.entity, values, ...this.sourceAt(period) });
+  }
+}
