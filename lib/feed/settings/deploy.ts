@@ -50,7 +50,7 @@ export const deploySettings = z
       ),
     expectedDelay: duration.default('15s').describe("How long after a period's end its file is due."),
     grace: duration.default('45s').describe('How much longer to wait before the period is sealed.'),
-    shards: z.int().min(1).max(256).default(8).describe('How many parts the entities are split into. Set it once.'),
+    shards: z.int().min(1).max(64).default(8).describe('How many parts the entities are split into. Set it once.'),
     clock: z
       .enum(['schedule', 'stored'])
       .default('schedule')

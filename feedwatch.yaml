@@ -1,0 +1,18 @@
+# The feed that `npx cdk deploy` watches. As it stands: US minute bars, uploaded to a new bucket.
+# docs/deploying.md describes every key under `deploy`.
+name: feedwatch
+calendar: nyse
+
+deploy:
+  # A minute's files are due this long after the minute ends.
+  expectedDelay: 15s
+
+  # email:
+  #   to: [oncall@example.com]
+  # slack:
+  #   secretName: feedwatch/slack-webhook
+
+  # To watch a bucket that you already have:
+  # bucket:
+  #   name: my-market-data
+  # prefix: bars/

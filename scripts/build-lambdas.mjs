@@ -1,0 +1,41 @@
+// Bundles what is deployed. usage: build-lambdas.mjs [OUT]
+import { readdirSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { build } from 'esbuild';
+
+export const NODE_BUNDLE = {
+  bundle: true,
+  format: 'esm',
+  platform: 'node',
+  target: 'node20',
+  // Some dependencies are CommonJS and require Node's own modules.
+  banner: {
+    js: "import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);",
+  },
+  logLevel: 'warning',
+};
+
+/** Writes lambdas/NAME/index.mjs, the SDK included, beside the construct and the CDK app that deploy them. */
+export async function buildLambdas(outdir) {
+  const names = readdirSync('lambdas').map((file) => basename(file, '.ts'));
+  await build({
+    ...NODE_BUNDLE,
+    entryPoints: Object.fromEntries(names.map((name) => [`${name}/index`, `lambdas/${name}.ts`])),
+    outdir: join(outdir, 'lambdas'),
+    outExtension: { '.js': '.mjs' },
+    // The SDK's ES modules can be tree-shaken; its CommonJS cannot.
+    mainFields: ['module', 'main'],
+    minify: true,
+    keepNames: true,
+  });
+  await build({
+    ...NODE_BUNDLE,
+    entryPoints: { construct: 'lib/infra/index.ts', app: 'bin/app.ts' },
+    outdir,
+    splitting: true,
+    external: ['aws-cdk-lib', 'constructs'],
+  });
+}
+
+if (process.argv[1] === fileURLToPath(import.meta.url)) await buildLambdas(process.argv[2] ?? 'dist');
