@@ -1,10 +1,86 @@
 import type { Feed } from '../feed/feed.js';
 import type { Rows } from '../feed/rows.js';
-import { DAY, dayOf, MINUTE, minuteOf } from '../feed/time.js';
+import { Conventions } from './conventions.js';
 import type { FileReport } from './file-report.js';
+import { findHeader, type Heading } from './find-header.js';
+import { headerOf, looksLikeData } from './header.js';
+import { type Layout, layoutOf } from './layout.js';
+import { Ledger } from './ledger.js';
 import { MAX_FILE_BYTES } from './limits.js';
-import { stemOf, tableOf } from './simple.js';
+import { excerpt, NotData, Refusal } from './refusal.js';
+import { RowReader } from './row-reader.js';
+import type { Cell, Table } from './table.js';
+import { tablesOf } from './tables.js';
+import { type Member, membersOf } from './unpack.js';
 
+/** A header further down, as files that were joined end to end have. */
+function laterHeading(cells: readonly Cell[], line: number, layout: Layout, table: Table, feed: Feed) {
+  if (table.columns || cells.length < 2 || looksLikeData(cells)) return undefined;
+  const header = headerOf(cells, feed);
+  const same = header.names.join() === layout.header.names.join();
+  if (!same && header.score < 2) return undefined;
+  return { header, headerLine: line, sample: same ? layout.sample : [], vendor: header.vendor, same };
+}
+
+function readTable(table: Table, path: string, feed: Feed, conventions: Conventions, ledger: Ledger): void {
+  const open = (heading: Heading) => {
+    const layout = layoutOf(heading, table, path, feed);
+    ledger.report.header ??= layout.name;
+    for (const assumption of layout.assumptions) ledger.assume(assumption);
+    return { layout, reader: new RowReader(feed, table, layout, conventions, ledger) };
+  };
+  let { layout, reader } = open(findHeader(table, path, feed));
+  const { headerLine } = layout;
+  try {
+    table.each((cells, line, fault) => {
+      if (line <= headerLine || (fault === undefined && reader.read(cells, line))) return;
+      const heading = fault ? undefined : laterHeading(cells, line, layout, table, feed);
+      if (!heading) reader.rejectTimeless(cells, line, fault);
+      else if (!heading.same) {
+        ledger.warn('The header changes within a file.');
+        ({ layout, reader } = open(heading));
+      }
+    });
+  } finally {
+    ledger.batch.flush();
+  }
+}
+
+async function readMember(member: Member, feed: Feed, ledger: Ledger, maxBytes: number): Promise<void> {
+  const { input } = feed.settings;
+  const conventions = new Conventions(input, (text) => ledger.assume(text));
+  for await (const table of tablesOf(member, input, maxBytes)) readTable(table, member.path, feed, conventions, ledger);
+}
+
+async function refusalOf(work: Promise<void>): Promise<Refusal | undefined> {
+  try {
+    await work;
+    return undefined;
+  } catch (error) {
+    if (error instanceof Refusal) return error;
+    throw error;
+  }
+}
+
+/** Reads every entry of an archive, whatever becomes of the others. */
+async function readArchive(members: Member[], feed: Feed, ledger: Ledger, maxBytes: number): Promise<void> {
+  const refused: string[] = [];
+  let skipped = 0;
+  for (const member of members) {
+    ledger.entry = member.entry;
+    const refusal = await refusalOf(readMember(member, feed, ledger, maxBytes));
+    if (refusal instanceof NotData) skipped++;
+    else if (refusal) refused.push(`in ${excerpt(member.entry ?? '')}, ${refusal.message}`);
+  }
+  if (skipped === members.length) throw new NotData('it is an archive with no data file');
+  const others = refused.length > 1 ? ` (and ${refused.length - 1} more of its files are refused)` : '';
+  if (refused.length > 0) throw new Refusal(refused[0] + others);
+}
+
+/**
+ * Reads one file of a feed and emits its readable rows in batches, whose arrays are reused once `emit` returns.
+ * `path` is a local path or an S3 key. Bad content is reported, never thrown.
+ */
 export async function readFile(
   path: string,
   bytes: Uint8Array,
@@ -12,54 +88,15 @@ export async function readFile(
   emit: (rows: Rows) => void,
   maxBytes = MAX_FILE_BYTES,
 ): Promise<FileReport> {
-  const report: FileReport = { file: path, rows: 0, rejections: [], assumptions: [], warnings: [] };
-  if (bytes.length > maxBytes) return { ...report, refused: 'it is too large' };
-  const table = tableOf(bytes);
-  if (table.length === 0) return { ...report, refused: 'it is empty' };
-  const first = /^\d/.test(table[0][0]) ? 0 : 1;
-  const paper = ['time', 'type', 'open', 'high', 'low', 'close', 'volume'];
-  const names = first ? table[0].map((name) => name.toLowerCase()) : paper;
-  const find = (...among: string[]) => names.findIndex((name) => among.includes(name));
-  const [timeAt, clockAt] = [find('date', 'time', 'timestamp', 'datetime'), find('tod')];
-  const entityAt = find('symbol', 'ticker', 'code');
-  if (timeAt < 0) return { ...report, refused: 'it has no time column' };
-  const columns = feed.fields.map(({ name, column = name }) =>
-    typeof column === 'number' ? column - 1 : find(column.toLowerCase()),
+  const ledger = new Ledger(path, feed, emit);
+  const refusal = await refusalOf(
+    membersOf(path, bytes, maxBytes).then((members) =>
+      members.length === 1
+        ? readMember(members[0], feed, ledger, maxBytes)
+        : readArchive(members, feed, ledger, maxBytes),
+    ),
   );
-  const [entity, line] = [new Uint32Array(table.length), new Uint32Array(table.length)];
-  const [time, values] = [new Float64Array(table.length), new Float64Array(table.length * feed.width)];
-  const entities = new Map<string, number>();
-  const offsets = new Map<string, number>();
-  const stem = stemOf(path);
-  let count = 0;
-  for (let at = first; at < table.length; at++) {
-    const cells = table[at];
-    const id = entityAt < 0 ? stem : cells[entityAt];
-    const date = cells[timeAt]?.slice(0, 10);
-    if (!offsets.has(date)) offsets.set(date, feed.zone.instantOf((dayOf(date) + 0.5) * DAY) - DAY / 2);
-    const clock = (clockAt < 0 ? cells[timeAt]?.slice(11) : cells[clockAt]) ?? '';
-    time[count] = (offsets.get(date) as number) + minuteOf(clock) * MINUTE;
-    report.rows++;
-    if (cells.length !== names.length || Number.isNaN(time[count])) {
-      const observed = cells.join().slice(0, 80);
-      const reason = 'the row cannot be read';
-      report.rejections.push({
-        file: path,
-        line: at + 1,
-        entity: id ?? '',
-        ownTime: false,
-        field: '',
-        observed,
-        reason,
-      });
-      continue;
-    }
-    if (!entities.has(id)) entities.set(id, entities.size);
-    entity[count] = entities.get(id) as number;
-    line[count] = at + 1;
-    for (let i = 0; i < feed.width; i++) values[count * feed.width + i] = Number(cells[columns[i]] || Number.NaN);
-    count++;
-  }
-  if (count > 0) emit({ count, entities: [...entities.keys()], entity, time, line, values, categories: [] });
-  return { ...report, header: names.join() };
+  const report = ledger.close();
+  if (refusal) report[refusal instanceof NotData && report.rows === 0 ? 'skipped' : 'refused'] = refusal.message;
+  return report;
 }

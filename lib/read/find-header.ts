@@ -1,0 +1,77 @@
+import type { Feed } from '../feed/feed.js';
+import { isDateText } from './dates.js';
+import { type Header, headerOf, looksLikeData } from './header.js';
+import { looseNumber } from './numbers.js';
+import { filledWidth, type Row, type Table, textOf } from './table.js';
+import { headerlessLayout, type Vendor } from './vendors.js';
+
+/** A table's header, whether it is written in the file or supplied. */
+export interface Heading {
+  readonly header: Header;
+  /** Rows up to this line are titles or the header. */
+  readonly headerLine: number;
+  /** The first rows of data. */
+  readonly sample: readonly Row[];
+  /** What stands in for a header that the file does not have. */
+  readonly supplied?: string;
+  readonly vendor?: Vendor;
+}
+
+const hasDate = ({ cells }: Row): boolean => cells.some((cell) => isDateText(textOf(cell)));
+const hasNumber = ({ cells }: Row): boolean => cells.some((cell) => !Number.isNaN(looseNumber(textOf(cell))));
+
+function written(head: readonly Row[], at: number, header: Header): Heading {
+  return { header, headerLine: head[at].line, sample: head.slice(at + 1), vendor: header.vendor };
+}
+
+/** Finds the header below any titles, or else what the columns of a file without one are. */
+export function findHeader(table: Table, path: string, feed: Feed): Heading {
+  const { head, columns } = table;
+  if (columns) {
+    const header = headerOf(columns, feed);
+    return { header, headerLine: 0, sample: head, vendor: header.vendor };
+  }
+
+  let best: { at: number; header: Header } | undefined;
+  let dataAt = 0;
+  for (; dataAt < head.length && !looksLikeData(head[dataAt].cells); dataAt++) {
+    if (hasDate(head[dataAt])) continue;
+    const header = headerOf(head[dataAt].cells, feed);
+    if (header.score > feed.width) return written(head, dataAt, header);
+    // A value such as the ticker V may happen to be a column's name.
+    if (dataAt > 0 && header.score < 2 && hasNumber(head[dataAt])) continue;
+    const fitsBetter = header.score === best?.header.score && header.names.length > best.header.names.length;
+    if (header.score > (best?.header.score ?? 0) || fitsBetter) best = { at: dataAt, header };
+  }
+  const width = filledWidth((head[dataAt] ?? head.at(-1))?.cells ?? []);
+  if (best && best.header.names.length * 2 > width) return written(head, best.at, best.header);
+
+  // Above the first sound row, a row as wide as the data is damaged data if it has a number, and else a header.
+  const isWide = (row: Row) => filledWidth(row.cells) * 2 > width;
+  const start = head.findIndex((row, at) => at >= dataAt || (isWide(row) && (hasNumber(row) || hasDate(row))));
+  const sample = start < 0 ? [] : head.slice(start);
+  const above = (start < 0 ? head : head.slice(0, start)).findLastIndex(isWide);
+  const supply = (names: readonly string[], supplied: string, vendor?: Vendor): Heading => ({
+    header: headerOf(names, feed),
+    headerLine: head[(start < 0 ? head.length : start) - 1]?.line ?? 0,
+    sample,
+    supplied,
+    vendor,
+  });
+  const { input } = feed.settings;
+  if (input.columns) return supply(input.columns, input.columns.join());
+  if (above >= 0) {
+    const at = start < 0 ? head.findIndex(isWide) : above;
+    return written(head, at, headerOf(head[at].cells, feed));
+  }
+  const known = feed.fields.some(({ column }) => column === undefined) && sample.length > 0;
+  const layout = known ? headerlessLayout(sample, path) : undefined;
+  if (layout && headerOf(layout.columns, feed).score > 1) {
+    return supply(layout.columns, layout.needsProof === undefined ? layout.name : layout.columns.join(), layout);
+  }
+  const widths = sample.map(({ cells }) => cells.length).sort((a, b) => a - b);
+  return supply(
+    Array.from({ length: widths[widths.length >> 1] ?? 0 }, (_, at) => `column ${at + 1}`),
+    'no header',
+  );
+}

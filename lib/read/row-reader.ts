@@ -1,0 +1,142 @@
+import type { Feed } from '../feed/feed.js';
+import type { Conventions } from './conventions.js';
+import { faultOfLabel, isMissingLabel, labelOf } from './labels.js';
+import type { Layout } from './layout.js';
+import type { Ledger } from './ledger.js';
+import { PRICES } from './names.js';
+import { isMissing, looseNumber, MARK_CODES, numberOf, plainNumber } from './numbers.js';
+import { type Cell, filledWidth, isBlank, type Table, textOf } from './table.js';
+import { TimeReader } from './times.js';
+
+/** Turns the rows under one header into records. */
+export class RowReader {
+  private readonly times: TimeReader;
+  private readonly columns: Int32Array;
+  private readonly scales: Float64Array;
+  private readonly isCategory: boolean[];
+  private readonly width: number;
+  private readonly entityAt: number;
+  /** The character code of the decimal mark, or -1 until the file has shown it. */
+  private mark: number;
+  private entityCell: Cell | undefined;
+  private entity = '';
+  private entityFault: string | undefined;
+  private readonly entities = new Map<Cell, string>();
+
+  constructor(
+    private readonly feed: Feed,
+    private readonly table: Table,
+    private readonly layout: Layout,
+    private readonly conventions: Conventions,
+    private readonly ledger: Ledger,
+  ) {
+    const { header, priceScale } = layout;
+    this.times = new TimeReader(feed, table, layout, conventions, ledger);
+    this.columns = new Int32Array(header.fields);
+    this.scales = new Float64Array(feed.fields.map(({ name }) => (PRICES.includes(name) ? priceScale : 1)));
+    this.isCategory = feed.fields.map(({ type }) => type === 'category');
+    this.width = header.names.length;
+    this.entityAt = header.entity;
+    this.mark = conventions.decimal ? MARK_CODES[conventions.decimal] : -1;
+    if (layout.entity !== undefined) this.setEntity(layout.entity);
+  }
+
+  /** Accepts or rejects a row that has a time, and returns true. A row without one is left to `rejectTimeless`. */
+  read(cells: readonly Cell[], line: number): boolean {
+    if (cells.length !== this.width && !this.hasOnlySpareCells(cells)) return false;
+    if (this.entityAt >= 0 && cells[this.entityAt] !== this.entityCell) this.setEntity(cells[this.entityAt]);
+    const time = this.times.read(cells, this.entity);
+    if (Number.isNaN(time)) return false;
+    if (this.entityFault) return this.reject(line, time, '', textOf(this.entityCell), this.entityFault);
+
+    const { columns, scales, isCategory, ledger } = this;
+    const { values, offset } = ledger.batch;
+    for (let field = 0; field < columns.length; field++) {
+      const cell = columns[field] < 0 ? '' : cells[columns[field]];
+      let value = typeof cell === 'string' && !isCategory[field] ? plainNumber(cell, this.mark) : Number.NaN;
+      if (Number.isNaN(value)) {
+        const read = isCategory[field] ? this.category(cell) : this.number(cell);
+        if (typeof read === 'string') {
+          const { name } = this.feed.fields[field];
+          return this.reject(line, time, name, textOf(cell), `${name} ${read}`);
+        }
+        value = read;
+      }
+      values[offset + field] = scales[field] === 1 ? value : value / scales[field];
+    }
+    ledger.accept(this.entity, time, line);
+    return true;
+  }
+
+  /** Rejects a row that `read` left, or a line that could not be split, with as much as can be told of it. */
+  rejectTimeless(cells: readonly Cell[], line: number, fault?: string): void {
+    if (!fault && isBlank(cells)) return;
+    const { dateAt, clockAt } = this.layout;
+    // A row that is no record, such as a total, must not bring an entity into being.
+    const named = this.entityAt < 0 ? this.entity : (this.entities.get(cells[this.entityAt]) ?? '');
+    if (!fault && (cells.length === this.width || this.hasOnlySpareCells(cells))) {
+      const observed = [cells[dateAt], cells[clockAt]].map(textOf).join(' ').trim();
+      this.ledger.reject({ line, entity: named, time: Number.NaN, field: '', observed, reason: this.times.problem });
+      return;
+    }
+    // The last cell of a short row may itself be cut short.
+    const isWhole = (at: number) => !fault && at < cells.length - 1;
+    const time = isWhole(Math.max(dateAt, clockAt)) ? this.times.read(cells, named) : Number.NaN;
+    const own = !Number.isNaN(time) && this.entityAt >= 0 && isWhole(this.entityAt);
+    const inPlace =
+      own && (this.entityAt < Math.max(dateAt, clockAt) || this.entityAt <= 1 + Math.max(dateAt, clockAt));
+    if (inPlace) this.setEntity(cells[this.entityAt]);
+    const reason = fault ?? `the row has ${cells.length} ${cells.length === 1 ? 'cell' : 'cells'}, not ${this.width}`;
+    const observed = cells.join(this.table.delimiter);
+    this.ledger.reject({ line, entity: inPlace ? this.entity : named, time, field: '', observed, reason });
+  }
+
+  private hasOnlySpareCells(cells: readonly Cell[]): boolean {
+    return cells.length > this.width && filledWidth(cells) <= this.width;
+  }
+
+  private setEntity(cell: Cell): void {
+    this.entityCell = cell;
+    this.entityFault = undefined;
+    const known = this.entities.get(cell);
+    if (known !== undefined) {
+      this.entity = known;
+      return;
+    }
+    const label = labelOf(cell);
+    const fault = label === '' ? 'is empty' : faultOfLabel(label);
+    if (fault) {
+      this.entity = '';
+      this.entityFault = `the name of the ${this.feed.settings.words.entity} ${fault}`;
+      return;
+    }
+    this.entity = this.feed.idOf(this.layout.vendor?.symbolOf?.(label) || label);
+    this.ledger.admit(this.entity);
+    this.entities.set(cell, this.entity);
+  }
+
+  /** The value, NaN for an empty cell, or what is wrong with it. */
+  private number(cell: Cell): number | string {
+    if (typeof cell === 'number') return Number.isFinite(cell) ? cell : 'is not a finite number';
+    const text = cell.trim();
+    const { conventions } = this;
+    let value = plainNumber(text, this.mark);
+    if (!Number.isNaN(value)) return value;
+    if (!conventions.decimal && /[.,]/.test(text) && !Number.isNaN(looseNumber(text))) {
+      this.mark = MARK_CODES[conventions.findDecimal(text, this.table, this.layout)];
+    }
+    value = numberOf(text, conventions.decimal ?? 'point');
+    if (Number.isFinite(value) || isMissing(text)) return value;
+    return Number.isFinite(looseNumber(text)) ? 'has another decimal mark; see `input.decimal`' : 'is not a number';
+  }
+
+  private category(cell: Cell): number | string {
+    const label = labelOf(cell);
+    return isMissingLabel(label) ? Number.NaN : (faultOfLabel(label) ?? this.ledger.batch.codeOf(label));
+  }
+
+  private reject(line: number, time: number, field: string, observed: string, reason: string): true {
+    this.ledger.reject({ line, entity: this.entity, time, field, observed, reason });
+    return true;
+  }
+}
