@@ -16,13 +16,12 @@ export class Fit {
   private onClosedDays = 0;
   private nearSession = 0;
   private readonly steps: number[] = [];
-  private readonly stamps = { opening: 0, second: 0, closing: 0 };
 
   constructor(private readonly feed: Feed) {}
 
   add(rows: Rows): void {
     if (this.rows === 0 && rows.count < FEW) return;
-    if (this.rows === 0) this.lookAtStart(rows);
+    if (this.rows === 0) this.takeSteps(rows);
     this.rows += rows.count;
     const { calendar, zone } = this.feed;
     const probes = Math.min(rows.count, PROBES_PER_BATCH);
@@ -40,21 +39,15 @@ export class Fit {
   }
 
   warnings(): string[] {
-    return this.rows === 0
-      ? []
-      : [this.ofSession(), this.ofPeriod(), this.ofStamps()].filter((text) => text !== undefined);
+    return this.rows === 0 ? [] : [this.ofSession(), this.ofPeriod()].filter((text) => text !== undefined);
   }
 
-  private lookAtStart({ count, entity, entities, time }: Rows): void {
+  private takeSteps({ count, entity, entities, time }: Rows): void {
     const last = new Float64Array(entities.length).fill(Number.NaN);
     for (let at = 0; at < Math.min(count, ROWS_FOR_STEPS); at++) {
       const step = Math.abs(time[at] - last[entity[at]]);
       if (step > 0) this.steps.push(step);
       last[entity[at]] = time[at];
-      const place = this.feed.calendar.locate(time[at]);
-      if (place?.period === 0) this.stamps.opening++;
-      else if (place?.period === 1) this.stamps.second++;
-      else if (place && place.period === place.session.due) this.stamps.closing++;
     }
   }
 
@@ -83,15 +76,5 @@ export class Fit {
     const remedy =
       median < MINUTE ? 'Sum them up by period first' : `Set \`period: ${durationText(Math.min(median, DAY))}\``;
     return `Rows of a file are ${durationText(median)} apart, but the feed's period is ${settings.period}. ${remedy}.`;
-  }
-
-  private ofStamps(): string | undefined {
-    const { opening, second, closing } = this.stamps;
-    if (opening > 0 || closing === 0 || Math.abs(second - closing) > 1) return undefined;
-    if (this.feed.settings.input.stamp === 'end' || second === 0) return undefined;
-    return (
-      'Sessions in a file start one period late and end at the close. ' +
-      'If records are stamped with the end of their period, set `input.stamp: end`.'
-    );
   }
 }
