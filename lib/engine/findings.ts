@@ -107,3 +107,5 @@ export interface Overrides {
   /** These leave findings as they are, and stop their alerts. */
   muted: Window[];
 }
+
+export const NO_OVERRIDES: Overrides = { expected: [], muted: [] };

@@ -165,4 +165,4 @@ export class AmountCheck implements Check {
   }
 }
 
-const clamp = (value: number, most: number): number => (value > most ? most : value < -most ? -most : value);
+const clamp = (value: number, most: number): number => Math.max(-most, Math.min(most, value));

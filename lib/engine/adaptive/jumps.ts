@@ -83,7 +83,8 @@ export class Jumps {
   }
 
   private settle(span: Span, p: number, state: Float64Array, check: string, source: object): Finding {
-    const [time, score, from, to, limit] = state.subarray(PENDING_TIME, PENDING_LIMIT + 1);
+    const [time, from, to, limit] = [PENDING_TIME, PENDING_FROM, PENDING_TO, PENDING_LIMIT].map((at) => state[at]);
+    const score = state[PENDING_SCORE];
     const finding: Finding = { type: 3, check, field: this.level.name, score, detail: this.describe(from, to) };
     span.flag(p, { ...finding, time, observed: to, expected: from, ...this.range(from, limit), ...source });
     state[PENDING_TIME] = 0;

@@ -1,8 +1,10 @@
 import { z } from 'zod';
 import { isZone } from '../zone.js';
 
-export const duration = z.string().regex(/^\d+[smhd]$/, 'write a duration such as 90s, 15m, 2h or 1d');
-export const clock = z.string().regex(/^(([01]\d|2[0-3]):[0-5]\d|24:00)$/, 'write a time of day such as "09:30"');
+const text = (pattern: RegExp, advice: string) => z.string(advice).regex(pattern, advice);
+
+export const duration = text(/^\d+[smhd]$/, 'write a duration such as 90s, 15m, 2h or 1d');
+export const clock = text(/^(([01]\d|2[0-3]):[0-5]\d|24:00)$/, 'write a time of day such as "09:30"');
 export const date = z.iso.date('write a date such as 2024-07-04');
 export const zoneName = z.string().refine(isZone, 'name an IANA time zone, such as America/New_York or UTC');
 export const severity = z.enum(['info', 'warning', 'critical']);

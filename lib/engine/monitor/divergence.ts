@@ -1,0 +1,117 @@
+import type { Feed } from '../../feed/feed.js';
+import { factorText } from '../adaptive/ratios.js';
+import type { Violation } from '../findings.js';
+import { groupKey } from '../rules/groups.js';
+import type { Carried } from '../tally.js';
+import { median } from './hour-baseline.js';
+import type { Signal } from './signal.js';
+
+/** How one member of a group stands to the others. Plain JSON. */
+export interface Relation {
+  seen: number;
+  /** The usual gap to the others; the recent one; and the usual distance between those two. */
+  usual: number;
+  recent: number;
+  spread: number;
+  /** When the present divergence started and how many periods it has lasted. */
+  since: number;
+  length: number;
+}
+
+const RECENT_RATE = 0.2;
+const SPREAD_RATE = 0.002;
+/** Prices drift apart for good reasons, so their usual gap is forgotten sooner than that of amounts. */
+const USUAL_RATE = { level: 0.05, amount: 0.01 };
+const DEVIATIONS = { diverged: 6, rejoined: 2.5 };
+const LEAST_SPREAD = 1e-4;
+/** Periods for which a divergence lasts before it is an incident. */
+const LASTING = 5;
+
+/** Type 4: each member of a named group keeps its usual ratio to the others. */
+export function checkGroups(
+  feed: Feed,
+  relations: Record<string, Relation>,
+  time: number,
+  due: number,
+  carried: readonly Carried[],
+): { violations: Violation[]; signals: Signal[] } {
+  const violations: Violation[] = [];
+  const signals: Signal[] = [];
+  for (const group of feed.isEnabled('divergence') ? feed.settings.groups : []) {
+    const { field } = group;
+    const ids = group.entities.map((name) => feed.idOf(name));
+    const name = group.name ?? ids.map((id) => feed.nameOf(id)).join(' and ');
+    const present = ids.flatMap((id) => {
+      const found = carried.find(({ key, entity }) => entity === id && key === groupKey(field));
+      return found && Number(found.values[0]) > 0 ? [{ ...found, log: Math.log(Number(found.values[0])) }] : [];
+    });
+    const relationOf = (entity: string) => {
+      relations[`${field}:${ids}:${entity}`] ??= { seen: 0, usual: 0, recent: 0, spread: 0, since: 0, length: 0 };
+      return relations[`${field}:${ids}:${entity}`];
+    };
+    // Measured from each member's own usual place, the others' median does not jump when one of them is absent.
+    const placed = present.map(({ entity, log }) => log - (ids.length > 2 ? relationOf(entity).usual : 0));
+    // In a pair, one gap says it all.
+    const judged = present.length < 2 ? [] : ids.length === 2 ? present.slice(0, 1) : present;
+    for (const [i, member] of judged.entries()) {
+      const relation = relationOf(member.entity);
+      const gap = member.log - median(ids.length === 2 ? [placed[1]] : placed);
+      const rate = USUAL_RATE[feed.field(field).behaves === 'level' ? 'level' : 'amount'];
+      const z = follow(relation, gap, rate, time, feed.settings.warmUpSessions * due, due);
+      if (relation.length !== 1) continue;
+      // Of a pair, the one that fell short is the likelier to be incomplete.
+      const [odd, off] =
+        ids.length === 2 && z > 0
+          ? [present[1], relation.usual - relation.recent]
+          : [present[i], relation.recent - relation.usual];
+      const observed = Number(odd.values[0]);
+      const detail = `${factorText(Math.exp(off))} its usual ${field} against ${name}`;
+      const found = {
+        score: 3 + Math.abs(z) - DEVIATIONS.diverged,
+        observed,
+        expected: observed / Math.exp(off),
+        detail,
+      };
+      violations.push({
+        entity: odd.entity,
+        time,
+        detected: time,
+        type: 4,
+        check: 'divergence',
+        field,
+        ...found,
+        file: odd.file,
+        line: odd.line,
+      });
+    }
+    const apart = ids.map(relationOf).filter(({ length }) => length >= LASTING);
+    if (apart.length === 0) continue;
+    signals.push({
+      ...{ kind: 'divergence', key: `${field}:${ids}`, severity: 'warning', isolated: true, since: apart[0].since },
+      summary: `${name}: ${field} has diverged`,
+      cause: 'These streams usually move together, so one of them may be incomplete.',
+      observed: `${factorText(Math.exp(-Math.abs(apart[0].recent - apart[0].usual)))} the usual ratio`,
+      ...{ expected: 'a steady ratio', entities: ids, file: present[0]?.file },
+    });
+  }
+  return { violations, signals };
+}
+
+/** Moves a relation on by one period, and returns how many deviations the recent gap is from the usual one. */
+function follow(relation: Relation, gap: number, rate: number, time: number, warmUp: number, due: number): number {
+  if (relation.seen++ === 0) Object.assign(relation, { usual: gap, recent: gap });
+  relation.recent += RECENT_RATE * (gap - relation.recent);
+  const off = relation.recent - relation.usual;
+  const z = off / Math.max(1.25 * relation.spread, LEAST_SPREAD);
+  const limit = relation.length > 0 ? DEVIATIONS.rejoined : DEVIATIONS.diverged;
+  if (relation.seen > warmUp / 2 && Math.abs(z) > limit) {
+    if (relation.length++ === 0) relation.since = time;
+    // A divergence teaches nothing until it has lasted a session. Then it is the new relation.
+    if (relation.length > Math.max(due, 2 * LASTING)) relation.usual = relation.recent;
+    return z;
+  }
+  relation.length = 0;
+  relation.usual += Math.max(rate, 1 / relation.seen) * (gap - relation.usual);
+  relation.spread += Math.max(SPREAD_RATE, 1 / relation.seen) * (Math.abs(off) - relation.spread);
+  return z;
+}

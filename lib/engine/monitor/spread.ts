@@ -1,0 +1,107 @@
+import type { Feed } from '../../feed/feed.js';
+import { Column, FAULT_SHARES, Spread, TALLY_UNIT } from '../tally.js';
+import { fewestFeedWide, type Signal, severityOfShare } from './signal.js';
+import { counted, plural, withCommas } from './words.js';
+
+export type SpreadCondition = 'silent' | 'frozen' | 'zero';
+
+/** Evidence gathered over the latest periods. Plain JSON. */
+export interface Evidence {
+  sum: number;
+  since: number;
+}
+
+export interface SpreadState extends Record<SpreadCondition, Evidence> {
+  /** For use before entities are learned: the recent records in a period, and those missed in the present silence. */
+  rate: number;
+  missed: Evidence;
+}
+
+export const newSpreadState = (): SpreadState => ({
+  silent: { sum: 0, since: 0 },
+  frozen: { sum: 0, since: 0 },
+  zero: { sum: 0, since: 0 },
+  rate: 0,
+  missed: { sum: 0, since: 0 },
+});
+
+/** Log likelihood ratios: the sum that opens an incident, and what a period must give to count at all. */
+const CONVINCING = 14;
+const LEAST_EVIDENCE = 0.7;
+const RATE_FADE = 0.1;
+
+export const KIND_OF = { silent: 'outage', frozen: 'frozen', zero: 'zeros' } as const;
+
+function gather(evidence: Evidence, time: number, more: number): boolean {
+  if (evidence.sum === 0) evidence.since = time;
+  evidence.sum = more > 0 ? evidence.sum + more : 0;
+  return evidence.sum >= CONVINCING;
+}
+
+/** How much likelier a period's affected entities are under a shared fault than by their own habits. */
+function weigh(tally: readonly number[], at: number): number {
+  const [watched, affected] = [tally[at + Spread.watched], tally[at + Spread.affected]];
+  const excess = affected - tally[at + Spread.expected] / TALLY_UNIT;
+  if (affected === 0 || (affected < watched && Math.round(excess) < fewestFeedWide(watched))) return 0;
+  // Where most entities are out of the count, the few that are left do not speak for the feed.
+  if (affected < fewestFeedWide(tally[Column.live]) && tally[Column.records] > affected) return 0;
+  const ratios = FAULT_SHARES.map(
+    (share, i) => tally[at + Spread.evidence + i] / TALLY_UNIT + (watched - affected) * Math.log(1 - share),
+  );
+  return Math.max(...ratios) >= LEAST_EVIDENCE ? Math.max(...ratios) : 0;
+}
+
+/** The signal of a condition that more entities share than chance allows. `ongoing` says that it was given just now. */
+export function spreadSignal(
+  feed: Feed,
+  state: SpreadState,
+  condition: SpreadCondition,
+  time: number,
+  tally: readonly number[],
+  ongoing: boolean,
+): Signal | undefined {
+  const at = Column[condition];
+  const [records, live] = [tally[Column.records], tally[Column.live]];
+  const dead = condition === 'silent' && records === 0 && live > 0;
+  let convinced = gather(state[condition], time, weigh(tally, at));
+  let { since } = state[condition];
+  if (condition === 'silent') {
+    const unlearned = tally[at + Spread.watched] === 0;
+    // A feed that has never been heard from is taken to be due a record in every period.
+    const missing = dead && unlearned ? state.rate || 1 : 0;
+    if (gather(state.missed, time, missing)) [convinced, since] = [true, state.missed.since];
+    if (!dead) state.rate += (state.rate === 0 ? 1 : RATE_FADE) * (records - state.rate);
+  }
+  if (!convinced && !(dead && ongoing)) return undefined;
+
+  const affected = dead ? live : tally[at + Spread.affected];
+  const { entity, record } = feed.settings.words;
+  const some = `${withCommas(affected)} of ${counted(live, entity)}`;
+  const usual = tally[at + Spread.expected] / TALLY_UNIT;
+  const shared = { kind: KIND_OF[condition], severity: severityOfShare(affected, live), since, spoilsLearning: true };
+  if (condition === 'silent') {
+    const due = tally[at + Spread.watched] > 0 ? records + tally[at + Spread.affected] - usual : state.rate || live;
+    return {
+      ...shared,
+      summary: dead ? `No ${plural(record)} from any ${entity}` : `No ${plural(record)} from ${some}`,
+      cause: dead ? 'The feed or its upload has stopped, or its source is halted.' : 'Part of the feed has stopped.',
+      observed: `${counted(records, entity)} reporting`,
+      expected: `about ${withCommas(due)}`,
+      checks: ['gap'],
+      neverNormal: dead,
+    };
+  }
+  const counts = { observed: counted(affected, entity), expected: `about ${withCommas(usual)}` };
+  if (condition === 'zero') {
+    const cause = 'A field is being filled with zeros.';
+    return { ...shared, ...counts, summary: `Zeros from ${some}`, cause, checks: ['zero-run'] };
+  }
+  const cause = 'The source is repeating its last values.';
+  return {
+    ...shared,
+    ...counts,
+    summary: `Values are frozen for ${some}`,
+    cause,
+    checks: ['flat-run', 'stale-repeat'],
+  };
+}
