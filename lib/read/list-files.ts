@@ -1,4 +1,4 @@
-import { readdirSync, realpathSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
 import { join, normalize } from 'node:path';
 import { messageOf, UserError } from '../feed/errors.js';
 
@@ -25,13 +25,17 @@ export function listFiles(paths: string[]): ListedFile[] {
     }
   }
 
-  try {
-    for (const path of paths) visit(normalize(path), realpathSync(path));
-    // Links come last, so that a file is known by its own name where it has one.
-    for (const link of links) visit(link, realpathSync(link));
-  } catch (error) {
-    const { code, path } = error as NodeJS.ErrnoException;
-    throw new UserError(code === 'ENOENT' ? `${path} does not exist.` : `Cannot list the files: ${messageOf(error)}`);
+  function enter(path: string): void {
+    try {
+      if (!existsSync(path)) throw new UserError(`${path} does not exist.`);
+      visit(normalize(path), realpathSync(path));
+    } catch (error) {
+      throw error instanceof UserError ? error : new UserError(`Cannot list ${path}: ${messageOf(error)}`);
+    }
   }
+
+  for (const path of paths) enter(path);
+  // Links come last, so that a file is known by its own name where it has one.
+  for (const link of links) enter(link);
   return files.sort((a, b) => (a.path < b.path ? -1 : 1));
 }

@@ -72,23 +72,23 @@ export class RowReader {
   rejectTimeless(cells: readonly Cell[], line: number, fault?: string): void {
     if (!fault && isBlank(cells)) return;
     const { dateAt, clockAt } = this.layout;
-    // A row that is no record, such as a total, must not bring an entity into being.
-    const named = this.entityAt < 0 ? this.entity : (this.entities.get(cells[this.entityAt]) ?? '');
+    const { entityAt, ledger } = this;
+    const ofFile = entityAt < 0 ? this.entity : '';
     if (!fault && (cells.length === this.width || this.hasOnlySpareCells(cells))) {
       const observed = [cells[dateAt], cells[clockAt]].map(textOf).join(' ').trim();
-      this.ledger.reject({ line, entity: named, time: Number.NaN, field: '', observed, reason: this.times.problem });
+      // A row that is no record, such as a total, must not bring an entity into being.
+      const entity = /\d/.test(observed) ? this.entity : ofFile;
+      ledger.reject({ line, entity, time: Number.NaN, field: '', observed, reason: this.times.problem });
       return;
     }
-    // The last cell of a short row may itself be cut short.
-    const isWhole = (at: number) => !fault && at < cells.length - 1;
-    const time = isWhole(Math.max(dateAt, clockAt)) ? this.times.read(cells, named) : Number.NaN;
-    const own = !Number.isNaN(time) && this.entityAt >= 0 && isWhole(this.entityAt);
-    const inPlace =
-      own && (this.entityAt < Math.max(dateAt, clockAt) || this.entityAt <= 1 + Math.max(dateAt, clockAt));
-    if (inPlace) this.setEntity(cells[this.entityAt]);
+    // The last cell may be cut short, and cells after the time may have moved.
+    const timeEnd = Math.max(dateAt, clockAt);
+    const time = !fault && timeEnd < cells.length - 1 ? this.times.read(cells, ofFile) : Number.NaN;
+    const isNamed = !Number.isNaN(time) && entityAt >= 0 && entityAt <= timeEnd + 1 && entityAt < cells.length - 1;
+    if (isNamed) this.setEntity(cells[entityAt]);
     const reason = fault ?? `the row has ${cells.length} ${cells.length === 1 ? 'cell' : 'cells'}, not ${this.width}`;
     const observed = cells.join(this.table.delimiter);
-    this.ledger.reject({ line, entity: inPlace ? this.entity : named, time, field: '', observed, reason });
+    ledger.reject({ line, entity: isNamed ? this.entity : ofFile, time, field: '', observed, reason });
   }
 
   private hasOnlySpareCells(cells: readonly Cell[]): boolean {
