@@ -111,8 +111,9 @@ export class Shard {
   }
 
   /** `state` is the window state, `model` what scoring needs of the baselines, and `memory` what learning needs too. */
-  save(part: Part): Uint8Array {
-    return encodePart([...this.entities.values()], part, this.layout[part]);
+  save(part: Part, includes: (entity: string) => boolean = () => true): Uint8Array {
+    const entities = [...this.entities.values()].filter(({ id }) => includes(id));
+    return encodePart(entities, part, this.layout[part]);
   }
 
   restore(part: Part, bytes: Uint8Array): void {

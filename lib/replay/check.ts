@@ -1,0 +1,110 @@
+import { resolve } from 'node:path';
+import type { Alert, Incident, Violation } from '../engine/findings.js';
+import { UserError } from '../feed/errors.js';
+import type { Feed } from '../feed/feed.js';
+import { listFiles } from '../read/list-files.js';
+import type { Summary } from '../report/summary.js';
+import * as tables from '../report/tables.js';
+import { inputGlitches, inputIncident, inputRemarks } from './input-findings.js';
+import { Intake } from './intake.js';
+import { OutFolder } from './out-folder.js';
+import { loadReference } from './reference.js';
+import { Replay, type ReplayOptions } from './replay.js';
+
+export interface CheckOptions {
+  out: string;
+  reference?: string;
+  workers?: number;
+  /** Told the share of the work that is done. */
+  onProgress?: (share: number) => void;
+}
+
+export interface CheckResult {
+  summary: Summary;
+  incidents: Incident[];
+  /** What people would have been sent, the digests aside. */
+  alerts: Alert[];
+}
+
+/** Reading takes about this share of the time. */
+const READING = 0.55;
+
+/** Checks files and folders, and writes the results. */
+export async function checkFiles(feed: Feed, paths: string[], options: CheckOptions): Promise<CheckResult> {
+  const { workers, onProgress = () => {} } = options;
+  const out = new OutFolder(options.out);
+  const reference = options.reference === undefined ? undefined : await loadReference(options.reference, feed);
+  // The entity table and the reference often lie in the feed's own folder.
+  const aside = [feed.settings.entities, options.reference].flatMap((path) => path ?? []);
+  const files = inputFiles(paths, aside, out);
+  const intake = await Intake.of(feed, files, { workers, onProgress: (share) => onProgress(READING * share) });
+  try {
+    const result = await writeResults(intake, { reference }, out, (share) =>
+      onProgress(READING + (1 - READING) * share),
+    );
+    out.commit();
+    return result;
+  } finally {
+    out.discard();
+    await intake.close();
+  }
+}
+
+function inputFiles(paths: string[], aside: string[], out: OutFolder) {
+  const others = new Set(listFiles(aside).map(({ path }) => resolve(path)));
+  const overwritten = [...others, ...paths].find((path) => out.owns(path));
+  if (overwritten) throw new UserError(`The results would replace ${overwritten}. Name another folder with --out.`);
+  const files = listFiles(paths).filter(({ path }) => !out.owns(path) && !others.has(resolve(path)));
+  if (files.length === 0) throw new UserError(`There are no files to check in ${paths.join(', ')}.`);
+  return files;
+}
+
+async function writeResults(
+  intake: Intake,
+  options: ReplayOptions,
+  out: OutFolder,
+  onProgress: (share: number) => void,
+): Promise<CheckResult> {
+  const { feed, notes, first, last } = intake;
+  const replay = new Replay(intake, options);
+  const incidents = new Map<string, Incident>();
+  const alerts: Alert[] = [];
+  const totals = { sessions: 0, glitches: 0, explained: 0 };
+  const write = (kind: 'glitches' | 'explained', violations: Violation[]) => {
+    totals[kind] += violations.length;
+    out.append(`${kind}.csv`, violations.map((violation) => tables.violationLine(feed, violation)).join(''));
+  };
+  out.append('glitches.csv', tables.GLITCHES_HEADER);
+  out.append('explained.csv', tables.EXPLAINED_HEADER);
+  out.append('hours.csv', tables.HOURS_HEADER);
+  write('glitches', inputGlitches(intake));
+
+  for await (const result of replay.sessions()) {
+    totals.sessions++;
+    write('glitches', result.glitches);
+    write('explained', result.explained);
+    out.append('hours.csv', result.hours.map((row) => tables.hourLine(feed, row)).join(''));
+    for (const incident of result.incidents) incidents.set(incident.id, incident);
+    alerts.push(...result.alerts.filter(({ phase }) => phase !== 'digest'));
+    onProgress(Math.max(0, (result.session.starts[0] - first) / (last - first + 1)));
+  }
+
+  const unread = inputIncident(intake);
+  const all = [...[...incidents.values()].sort((a, b) => a.detected - b.detected), ...(unread ? [unread] : [])];
+  const { entities, suspectAbove } = replay.hours.ranking();
+  const summary: Summary = {
+    ...{ files: notes.files, entities: intake.catalogue.entities.length, ...replay.counts },
+    detector: feed.settings.detector,
+    from: first <= last ? feed.zone.format(first) : null,
+    to: first <= last ? feed.zone.format(last) : null,
+    ...{ ...totals, incidents: all.length, alerted: all.filter(({ alerted }) => alerted).length },
+    ...{ suspects: entities.filter(({ suspect }) => suspect).length, suspectAbove },
+    warmingUp: entities.filter(({ warmingUp }) => warmingUp).length,
+    ...{ ...inputRemarks(intake), skipped: notes.skipped, refused: notes.refused },
+    unmatchedSymbols: [...replay.unmatchedSymbols].sort(),
+  };
+  out.append('entities.csv', tables.ENTITIES_HEADER + entities.map(tables.entityLine).join(''));
+  out.append('incidents.jsonl', all.map((incident) => tables.incidentLine(feed, incident)).join(''));
+  out.append('summary.json', `${JSON.stringify(summary, null, 2)}\n`);
+  return { summary, incidents: all, alerts };
+}

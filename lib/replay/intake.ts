@@ -1,0 +1,140 @@
+import { availableParallelism } from 'node:os';
+import type { Feed } from '../feed/feed.js';
+import { shardOf } from '../feed/hash.js';
+import type { Rejection } from '../feed/rows.js';
+import type { ListedFile } from '../read/list-files.js';
+import { FileNotes, type FileNotesData } from './file-notes.js';
+import { type Catalogue, Loader, type TimedRecords } from './loader.js';
+import { checkEntityCount } from './sorter.js';
+import { type Block, closeSpools, openSpools } from './spool.js';
+import { type LaneHandle, laneHere, laneOnThread } from './threads.js';
+
+export interface IntakeOptions {
+  /** Threads to use. The default is one for each core, and fewer for a small input. */
+  workers?: number;
+  /** Keeps the rows that are out of session for `rowsOn`, besides counting them. */
+  keepOutOfSession?: boolean;
+  /** Told the share of the files that has been read. */
+  onProgress?: (share: number) => void;
+}
+
+/** Starting a thread costs about as much as reading this much. A file costs as much as the second figure. */
+const BYTES_PER_THREAD = 6 * 2 ** 20;
+const BYTES_PER_FILE = 2048;
+const GZIP_RATIO = 4;
+
+function threadsFor(files: readonly ListedFile[]): number {
+  const weigh = ({ path, size }: ListedFile) =>
+    BYTES_PER_FILE + size * (/\.(gz|zip|parquet)$/i.test(path) ? GZIP_RATIO : 1);
+  const work = files.reduce((sum, file) => sum + weigh(file), 0);
+  return Math.max(1, Math.min(availableParallelism(), Math.floor(work / BYTES_PER_THREAD)));
+}
+
+function pushTo<T>(groups: Map<number, T[]>, key: number, item: T): void {
+  if (!groups.get(key)?.push(item)) groups.set(key, [item]);
+}
+
+/** A feed's files, read and sorted into days on temporary storage. Close it when done. */
+export class Intake {
+  readonly lanes: LaneHandle[];
+  notes: FileNotesData = new FileNotes().data;
+  catalogue: Catalogue = { files: [], entities: [], renumbering: [], categories: [] };
+  outOfSession = 0;
+  /** The earliest and latest times of rows in a session. Without any, `first` is above `last`. */
+  first = Infinity;
+  last = -Infinity;
+  /** Unreadable rows that belong to no session. */
+  readonly unplaced: Rejection[] = [];
+  private readonly descriptors: number[];
+  private readonly blocks = new Map<number, Block[]>();
+  private readonly rejections = new Map<number, Rejection[]>();
+  private loader?: Loader;
+
+  private constructor(
+    readonly feed: Feed,
+    threads: number,
+  ) {
+    this.descriptors = openSpools(threads);
+    const { settings, table } = feed;
+    this.lanes = this.descriptors.map((_, index) =>
+      (index === 0 ? laneHere : laneOnThread)({ settings, table, index, descriptors: this.descriptors }),
+    );
+  }
+
+  static async of(feed: Feed, files: ListedFile[], options: IntakeOptions = {}): Promise<Intake> {
+    const intake = new Intake(feed, options.workers ?? threadsFor(files));
+    try {
+      await intake.read(files, options);
+      return intake;
+    } catch (error) {
+      await intake.close();
+      throw error;
+    }
+  }
+
+  /** The days that have rows, in order. */
+  get days(): number[] {
+    return [...new Set([...this.blocks.keys(), ...this.rejections.keys()])].sort((a, b) => a - b);
+  }
+
+  /** Every row of a day, repeated keys included. The next call reuses the arrays. */
+  rowsOn(day: number): TimedRecords {
+    this.loader ??= new Loader(this.feed, this.descriptors, this.catalogue);
+    return this.loader.load(day, this.blocks.get(day) ?? [], this.rejections.get(day) ?? []);
+  }
+
+  shareOf(lane: number, day: number): { blocks: Block[]; rejections: Rejection[] } {
+    return {
+      blocks: (this.blocks.get(day) ?? []).filter((block) => block.lane === lane),
+      rejections: (this.rejections.get(day) ?? []).filter(({ entity }) => shardOf(entity, this.lanes.length) === lane),
+    };
+  }
+
+  async close(): Promise<void> {
+    await Promise.all(this.lanes.map((lane) => lane.close()));
+    closeSpools(this.descriptors);
+  }
+
+  private async read(files: ListedFile[], { keepOutOfSession = false, onProgress }: IntakeOptions): Promise<void> {
+    const next = new Int32Array(new SharedArrayBuffer(4));
+    const onFile = onProgress && ((taken: number) => onProgress(taken / files.length));
+    const parts = await Promise.all(
+      this.lanes.map((lane, i) => lane.call('read', files, next, keepOutOfSession, i === 0 ? onFile : undefined)),
+    );
+    const notes = new FileNotes();
+    for (const part of parts) {
+      notes.merge(part.notes);
+      this.outOfSession += part.outOfSession;
+      this.reach(part.first, part.last);
+      for (const block of part.blocks) pushTo(this.blocks, block.day, block);
+    }
+    this.notes = notes.data;
+    for (const rejection of this.notes.rejections) this.place(rejection);
+
+    const entities = [...new Set(parts.flatMap((part) => part.entities))].sort();
+    checkEntityCount(entities.length);
+    const places = new Map(entities.map((entity, i) => [entity, i]));
+    this.catalogue = {
+      files: files.map(({ path }) => path),
+      entities,
+      renumbering: parts.map((part) => Uint32Array.from(part.entities, (entity) => places.get(entity) ?? 0)),
+      categories: [...new Set(parts.flatMap((part) => part.categories))],
+    };
+    await Promise.all(this.lanes.map((lane) => lane.call('open', this.catalogue)));
+  }
+
+  private place(rejection: Rejection): void {
+    const { time } = rejection;
+    const place = time === undefined ? undefined : this.feed.calendar.locate(time);
+    if (time === undefined || !place) this.unplaced.push(rejection);
+    else {
+      pushTo(this.rejections, place.session.day, rejection);
+      this.reach(time, time);
+    }
+  }
+
+  private reach(first: number, last: number): void {
+    this.first = Math.min(this.first, first);
+    this.last = Math.max(this.last, last);
+  }
+}

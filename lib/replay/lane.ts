@@ -1,0 +1,113 @@
+import { readFileSync } from 'node:fs';
+import type { SessionVerdict } from '../engine/entity/check.js';
+import type { Part } from '../engine/entity/entity.js';
+import { portray } from '../engine/entity/portrait.js';
+import { Shard, type ShardResult } from '../engine/entity/shard.js';
+import type { Session } from '../feed/calendar.js';
+import { messageOf } from '../feed/errors.js';
+import { type EntityTable, Feed } from '../feed/feed.js';
+import { shardOf } from '../feed/hash.js';
+import type { Rejection } from '../feed/rows.js';
+import type { Settings } from '../feed/settings/schema.js';
+import type { FileReport } from '../read/file-report.js';
+import { MAX_FILE_BYTES, sizeText } from '../read/limits.js';
+import type { ListedFile } from '../read/list-files.js';
+import { readFile } from '../read/read-file.js';
+import { FileNotes } from './file-notes.js';
+import { type Catalogue, Loader } from './loader.js';
+import { Sorter } from './sorter.js';
+import { type Block, SpoolWriter } from './spool.js';
+
+export interface LaneSetup {
+  settings: Settings;
+  table: EntityTable;
+  index: number;
+  /** A spool file for each lane. */
+  descriptors: number[];
+}
+
+export interface ScoreOrder {
+  day: number;
+  from: number;
+  to: number;
+  final: boolean;
+  blocks: Block[];
+  rejections: Rejection[];
+}
+
+/** One thread's share of a replay: first whichever files it gets to, then a fixed part of the entities. */
+export class Lane {
+  private readonly feed: Feed;
+  private readonly shard: Shard;
+  private loader?: Loader;
+
+  constructor(private readonly setup: LaneSetup) {
+    this.feed = new Feed(setup.settings, setup.table);
+    this.shard = new Shard(this.feed, (entity) => shardOf(entity, setup.descriptors.length) === setup.index);
+  }
+
+  /** `next` is shared by all lanes, and holds the number of the first file that none has taken. */
+  async read(files: ListedFile[], next: Int32Array, keepOutOfSession: boolean, onFile?: (taken: number) => void) {
+    const { index, descriptors } = this.setup;
+    const spool = new SpoolWriter(descriptors[index], index, descriptors.length, this.feed.width);
+    const sorter = new Sorter(this.feed, spool, descriptors.length, keepOutOfSession);
+    const notes = new FileNotes();
+    for (let i = Atomics.add(next, 0, 1); i < files.length; i = Atomics.add(next, 0, 1)) {
+      onFile?.(i);
+      notes.add(i, await this.readOne(files[i], i, sorter));
+    }
+    spool.flush();
+    const { entities, categories, outOfSession, first, last } = sorter;
+    return {
+      blocks: spool.blocks,
+      notes: notes.data,
+      entities,
+      categories: [...categories],
+      outOfSession,
+      first,
+      last,
+    };
+  }
+
+  open(catalogue: Catalogue): void {
+    this.loader = new Loader(this.feed, this.setup.descriptors, catalogue);
+  }
+
+  score({ day, from, to, final, blocks, rejections }: ScoreOrder): ShardResult {
+    if (!this.loader) throw new Error('The lane has no catalogue yet.');
+    return this.shard.score(this.sessionOn(day), from, to, this.loader.load(day, blocks, rejections), final);
+  }
+
+  learn(day: number, verdict: SessionVerdict, portrayed: string[]) {
+    const session = this.sessionOn(day);
+    const portraits = portrayed.flatMap((entity) => portray(this.shard, session, entity) ?? []);
+    return { portraits, days: this.shard.learn(session, verdict) };
+  }
+
+  save(part: Part): Uint8Array {
+    return this.shard.save(part);
+  }
+
+  private sessionOn(day: number): Session {
+    return this.feed.calendar.after(day - 1);
+  }
+
+  private async readOne({ path, size }: ListedFile, number: number, sorter: Sorter): Promise<FileReport> {
+    const refuse = (refused: string) => ({
+      file: path,
+      rows: 0,
+      rejections: [],
+      assumptions: [],
+      warnings: [],
+      refused,
+    });
+    if (size > MAX_FILE_BYTES) return refuse(`it is over the limit of ${sizeText(MAX_FILE_BYTES)}; split it`);
+    let bytes: Uint8Array;
+    try {
+      bytes = readFileSync(path);
+    } catch (error) {
+      return refuse(messageOf(error));
+    }
+    return readFile(path, bytes, this.feed, (rows) => sorter.take(rows, number));
+  }
+}

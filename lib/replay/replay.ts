@@ -1,0 +1,132 @@
+import { Shard } from '../engine/entity/shard.js';
+import { HourMonitor } from '../engine/monitor/hour-monitor.js';
+import { MinuteMonitor, type PeriodOutcome } from '../engine/monitor/minute-monitor.js';
+import { inOrder } from '../engine/monitor/order.js';
+import { mergeResults } from '../engine/tally.js';
+import { hoursOf, type Session } from '../feed/calendar.js';
+import { addRows, noRows, type ReferenceRow, type RowCounts } from '../feed/rows.js';
+import type { SessionResult } from '../report/session-result.js';
+import type { Intake } from './intake.js';
+
+export interface ReplayOptions {
+  /** The reference's rows, by day. */
+  reference?: Map<number, ReferenceRow[]>;
+  /** Picks the entities to make portraits of, from a session's outcomes. */
+  portray?: (session: Session, periods: readonly PeriodOutcome[]) => string[];
+}
+
+interface Stretch {
+  session: Session;
+  from: number;
+  to: number;
+  final: boolean;
+}
+
+/** The engine over an intake, session by session, from its first row to its last. */
+export class Replay {
+  readonly minutes: MinuteMonitor;
+  readonly hours: HourMonitor;
+  /** Complete once every session has been taken. */
+  readonly counts: RowCounts;
+  /** The reference's symbols that never matched an entity. */
+  readonly unmatchedSymbols = new Set<string>();
+  private readonly matchedSymbols = new Set<string>();
+
+  constructor(
+    private readonly intake: Intake,
+    private readonly options: ReplayOptions = {},
+  ) {
+    const { feed, notes, outOfSession } = intake;
+    const rejected = notes.rejections.length;
+    this.minutes = new MinuteMonitor(feed);
+    this.hours = new HourMonitor(feed);
+    this.counts = { ...noRows(), rows: outOfSession + rejected, outOfSession, rejected };
+  }
+
+  async *sessions(): AsyncGenerator<SessionResult> {
+    const { lanes } = this.intake;
+    const stretches = this.stretches();
+    let stretch = stretches.next().value;
+    let scoring = stretch && this.startScoring(stretch);
+    while (stretch && scoring) {
+      const { session, from } = stretch;
+      const scored = await scoring();
+      for (const { counts } of scored) addRows(this.counts, counts);
+      const periods = scored[0].periods.map((_, i) =>
+        this.minutes.seal(session, from + i, mergeResults(scored.map((part) => part.periods[i]))),
+      );
+      const verdict = this.minutes.endSession();
+      const portrayed = this.options.portray?.(session, periods) ?? [];
+      const learning = Promise.all(lanes.map((lane) => lane.call('learn', session.day, verdict, portrayed)));
+      stretch = stretches.next().value;
+      scoring = stretch && this.startScoring(stretch);
+      const learned = await learning;
+      const days = inOrder(learned.flatMap((part) => part.days));
+      yield {
+        ...this.close(session, from, periods, days),
+        portraits: inOrder(learned.flatMap((part) => part.portraits)),
+      };
+    }
+  }
+
+  /** Every entity's window state and baselines, as they stand after the sessions taken. */
+  async learned(): Promise<Shard> {
+    const shard = new Shard(this.intake.feed);
+    for (const part of ['state', 'model', 'memory'] as const) {
+      for (const lane of this.intake.lanes) shard.restore(part, await lane.call('save', part));
+    }
+    return shard;
+  }
+
+  private *stretches(): Generator<Stretch, undefined> {
+    const { feed, first, last } = this.intake;
+    const [start, end] = first <= last ? [first, last].map((time) => feed.calendar.locate(time)) : [];
+    if (!start || !end) return;
+    for (let { session } = start; session.day <= end.session.day; session = feed.calendar.after(session.day)) {
+      const final = session.day === end.session.day;
+      const to = final && end.period + 1 < session.due ? end.period + 1 : session.periods;
+      yield { session, from: session.day === start.session.day ? start.period : 0, to, final };
+    }
+  }
+
+  /** Sets the other threads to work at once. This thread does its own share when the results are asked for. */
+  private startScoring({ session: { day }, from, to, final }: Stretch) {
+    const { lanes } = this.intake;
+    const score = (lane: number) =>
+      lanes[lane].call('score', { day, from, to, final, ...this.intake.shareOf(lane, day) });
+    const others = Promise.all(lanes.slice(1).map((_, i) => score(i + 1)));
+    // A failure is met when the results are awaited, and is no crash if they never are.
+    others.catch(() => {});
+    return async () => [await score(0), ...(await others)];
+  }
+
+  private close(session: Session, from: number, periods: PeriodOutcome[], days: SessionResult['days']) {
+    const hours = hoursOf(session)
+      .filter((hour) => hour.to > from && hour.from < from + periods.length)
+      .map((hour) => this.hours.closeHour(session, hour, periods.slice(Math.max(0, hour.from - from), hour.to - from)));
+    const reference = this.options.reference?.get(session.day) ?? [];
+    const checked = reference.length > 0 ? [this.hours.crossCheck(session, days, reference)] : [];
+    for (const { unmatchedSymbols, glitches } of checked) {
+      this.noteMatches(reference, new Set(unmatchedSymbols));
+      // The cross-check is stamped at the close. It comes after SD(t) is scored, and leaves that as it was.
+      hours[hours.length - 1].row.glitches[3] += glitches.length;
+    }
+    const changes = [...periods, ...hours, ...checked];
+    const alerts = [...changes.flatMap((change) => change.alerts), ...this.hours.closeSession(session, days)];
+    return {
+      ...{ session, periods, days, reference, hours: hours.map(({ row }) => row) },
+      glitches: [...periods, ...checked].flatMap((outcome) => outcome.glitches),
+      explained: [...periods, ...checked].flatMap((outcome) => outcome.explained),
+      incidents: changes.flatMap((change) => change.incidents),
+      alerts: alerts.sort((a, b) => a.time - b.time),
+    };
+  }
+
+  private noteMatches(reference: readonly ReferenceRow[], unmatched: Set<string>): void {
+    for (const { symbol } of reference) {
+      if (!unmatched.has(symbol)) this.matchedSymbols.add(symbol);
+      if (this.matchedSymbols.has(symbol)) this.unmatchedSymbols.delete(symbol);
+      else this.unmatchedSymbols.add(symbol);
+    }
+  }
+}

@@ -1,0 +1,129 @@
+import { closeSync, mkdtempSync, openSync, readSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+
+/** Some rows of one day and one lane, in a spool file. */
+export interface Block {
+  day: number;
+  lane: number;
+  /** The lane that wrote it, whose file it is in and whose entity numbers it uses. */
+  writer: number;
+  offset: number;
+  rows: number;
+}
+
+/** A spooled row is these four 32-bit words and then its values. `time` counts from the day's UTC midnight. */
+export const Word = { entity: 0, file: 1, line: 2, time: 3 } as const;
+export const HEAD_DOUBLES = 2;
+
+const FIRST_ROWS = 64;
+const MOST_ROWS = 4096;
+const BUFFERED_BYTES = 48 * 2 ** 20;
+
+/** Opens temporary files that have no name, so that they vanish however the process ends. */
+export function openSpools(count: number): number[] {
+  const folder = mkdtempSync(join(tmpdir(), 'feedwatch-'));
+  const descriptors = Array.from({ length: count }, (_, i) => openSync(join(folder, String(i)), 'w+', 0o600));
+  rmSync(folder, { recursive: true });
+  return descriptors;
+}
+
+export const closeSpools = (descriptors: readonly number[]): void => descriptors.forEach(closeSync);
+
+/** The rows of one day and lane that are not yet written. */
+export class Bucket {
+  rows = 0;
+  capacity = 0;
+  doubles = new Float64Array(0);
+  words = new Int32Array(0);
+
+  constructor(
+    readonly day: number,
+    readonly lane: number,
+  ) {}
+}
+
+/** Sorts rows into days and lanes on disk, so that memory does not grow with the length of history. */
+export class SpoolWriter {
+  readonly blocks: Block[] = [];
+  readonly stride: number;
+  private readonly buckets = new Map<number, Bucket[]>();
+  private offset = 0;
+  private buffered = 0;
+
+  constructor(
+    private readonly descriptor: number,
+    private readonly writer: number,
+    private readonly lanes: number,
+    width: number,
+  ) {
+    this.stride = HEAD_DOUBLES + width;
+  }
+
+  /** A day's bucket for each lane, and a last one for rows that are out of session. */
+  bucketsOf(day: number): Bucket[] {
+    let buckets = this.buckets.get(day);
+    if (!buckets) {
+      buckets = Array.from({ length: this.lanes + 1 }, (_, lane) => new Bucket(day, lane));
+      this.buckets.set(day, buckets);
+    }
+    return buckets;
+  }
+
+  /** Makes room in a full bucket. */
+  makeRoom(bucket: Bucket): void {
+    if (this.buffered > BUFFERED_BYTES) this.flush();
+    if (bucket.capacity === MOST_ROWS) {
+      this.write(bucket);
+      return;
+    }
+    const old = bucket.doubles;
+    this.resize(bucket, Math.max(FIRST_ROWS, 4 * bucket.capacity));
+    bucket.doubles.set(old);
+  }
+
+  flush(): void {
+    for (const buckets of this.buckets.values()) {
+      for (const bucket of buckets) {
+        if (bucket.rows > 0) this.write(bucket);
+        if (bucket.capacity > 0) this.resize(bucket, 0);
+      }
+    }
+  }
+
+  private resize(bucket: Bucket, capacity: number): void {
+    this.buffered += (capacity - bucket.capacity) * this.stride * 8;
+    bucket.capacity = capacity;
+    bucket.doubles = new Float64Array(capacity * this.stride);
+    bucket.words = new Int32Array(bucket.doubles.buffer);
+  }
+
+  private write(bucket: Bucket): void {
+    const { day, lane, rows } = bucket;
+    const bytes = new Uint8Array(bucket.doubles.buffer, 0, rows * this.stride * 8);
+    writeFileSync(this.descriptor, bytes);
+    this.blocks.push({ day, lane, writer: this.writer, offset: this.offset, rows });
+    this.offset += bytes.length;
+    bucket.rows = 0;
+  }
+}
+
+/** Reads blocks back, one at a time, into a buffer that the next read reuses. */
+export class SpoolReader {
+  readonly doubles: Float64Array;
+  readonly words: Int32Array;
+  readonly stride: number;
+
+  constructor(
+    private readonly descriptors: readonly number[],
+    width: number,
+  ) {
+    this.stride = HEAD_DOUBLES + width;
+    this.doubles = new Float64Array(MOST_ROWS * this.stride);
+    this.words = new Int32Array(this.doubles.buffer);
+  }
+
+  read({ writer, offset, rows }: Block): void {
+    readSync(this.descriptors[writer], this.doubles, 0, rows * this.stride * 8, offset);
+  }
+}
