@@ -3,9 +3,9 @@ import type { Feed } from '../../feed/feed.js';
 import { gravePeriods } from '../adaptive/tuning.js';
 import type { SessionVerdict } from '../entity/check.js';
 import { type Incident, NO_OVERRIDES, type Notice, type Overrides, type Violation } from '../findings.js';
+import { type AcrossState, checkAcross, newAcrossState } from '../rules/across.js';
 import { Column, type PeriodResult } from '../tally.js';
 import { Conditions, type ConditionsState, type Held } from './conditions.js';
-import { checkGroups, type Relation } from './divergence.js';
 import { eventWindows, windowFor } from './events.js';
 import { glitchSignals } from './glitch-signals.js';
 import { driftSignal, graveSignal, worstFirst } from './held-signals.js';
@@ -23,7 +23,7 @@ export interface MinuteState {
   spread: SpreadState;
   /** The latest periods, since a jump is named a few periods after it happens. */
   markets: Market[];
-  relations: Record<string, Relation>;
+  across: AcrossState;
   verdict: SessionVerdict;
 }
 
@@ -66,7 +66,7 @@ export class MinuteMonitor {
   ) {
     const { tracked, conditions, ...own } = state ?? {
       ...{ tracked: [], conditions: { held: [], members: {} }, spread: newSpreadState() },
-      ...{ markets: [], relations: {}, verdict: newVerdict() },
+      ...{ markets: [], across: newAcrossState(), verdict: newVerdict() },
     };
     this.tracker = new Tracker(feed, tracked, feed.period);
     this.conditions = new Conditions(conditions, gravePeriods(feed));
@@ -90,8 +90,8 @@ export class MinuteMonitor {
     own.markets = [...own.markets.slice(1 - MARKETS_KEPT), marketOf(time, tally)];
     own.verdict.feedAlive ||= tally[Column.records] > 0;
 
-    const groups = checkGroups(feed, own.relations, time, session.due, period < session.due ? result.carried : []);
-    const violations = inOrder([...result.violations, ...groups.violations, ...(extras.violations ?? [])]).map(
+    const across = checkAcross(feed, own.across, session, period, result.carried);
+    const violations = inOrder([...result.violations, ...across.violations, ...(extras.violations ?? [])]).map(
       (violation) => this.explain(violation, session, overrides),
     );
     const glitches = violations.filter(({ explanation }) => !explanation);
@@ -103,7 +103,7 @@ export class MinuteMonitor {
       this.watchConditions(session, time, tally, overrides);
       const signals = [
         ...glitchSignals(feed, glitches, tally[Column.live]),
-        ...groups.signals,
+        ...across.signals,
         ...(extras.signals ?? []),
       ];
       for (const signal of signals) tracker.signal(time, signal, overrides);
