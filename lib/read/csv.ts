@@ -9,6 +9,7 @@ const DELIMITERS = ['\t', ';', '|', ','];
 
 /** A quote that stays open for longer is a mistake, and must not swallow the rows after it. */
 const MAX_LINES_IN_ROW = 20;
+const MAX_JOINED_LENGTH = 2 ** 14;
 const HEAD_BLOCK_BYTES = 2 ** 12;
 const MAX_FAST_WIDTH = 200;
 
@@ -73,7 +74,7 @@ class Splitter {
       let text = lines[at];
       let taken = 1;
       let closed = wellQuoted.test(text);
-      while (!closed && taken < MAX_LINES_IN_ROW && at + taken < lines.length) {
+      while (!closed && taken < MAX_LINES_IN_ROW && text.length < MAX_JOINED_LENGTH && at + taken < lines.length) {
         const next = lines[at + taken++];
         text += `\n${next}`;
         closed = next.includes('"') && wellQuoted.test(text);
@@ -81,7 +82,7 @@ class Splitter {
       if (closed) {
         const tight = text.includes(' "') || text.includes('" ') ? text.replace(paddedQuote, '$1') : text;
         this.visit(format.parseRows(tight)[0] ?? [], this.line);
-      } else if (lines.length - at < lookAhead) {
+      } else if (lines.length - at < lookAhead && text.length < MAX_JOINED_LENGTH) {
         this.held = lines.slice(at);
         return;
       } else {

@@ -1,5 +1,4 @@
 import type { Feed } from '../feed/feed.js';
-import { isDateText } from './dates.js';
 import { memo, memoByObject } from './memo.js';
 import {
   bareName,
@@ -13,6 +12,7 @@ import {
 } from './names.js';
 import { looseNumber } from './numbers.js';
 import { type Cell, filledWidth, textOf } from './table.js';
+import { isTime } from './time-shapes.js';
 import { type Vendor, vendorOfHeader } from './vendors.js';
 
 /** What a row of names means to a feed. Columns count from 0, and -1 is none. */
@@ -98,6 +98,6 @@ export const headerOf = (cells: readonly Cell[], feed: Feed): Header =>
 /** Whether a row has a time and a number, as no title or header does. */
 export function looksLikeData(cells: readonly Cell[]): boolean {
   const texts = cells.map(textOf);
-  const timeAt = texts.findIndex((text) => /^\d{8,19}(\.\d+)?$/.test(text) || isDateText(text));
+  const timeAt = texts.findIndex((text) => isTime(text) || /^\d{8}$/.test(text));
   return timeAt >= 0 && texts.some((text, at) => at !== timeAt && !Number.isNaN(looseNumber(text)));
 }

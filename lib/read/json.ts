@@ -1,6 +1,6 @@
 import { messageOf } from '../feed/errors.js';
 import { isObject, type JsonObject, recordsIn } from './json-shapes.js';
-import { JSON_DOCUMENT_SHARE, MAX_COLUMNS, MAX_LINE_BYTES, sizeText } from './limits.js';
+import { JSON_DOCUMENT_SHARE, MAX_KEYS, MAX_LINE_BYTES, sizeText } from './limits.js';
 import { normalise } from './names.js';
 import { excerpt, Refusal } from './refusal.js';
 import { type Cell, cellOf, HEAD_ROWS, type Row, type Table } from './table.js';
@@ -32,7 +32,7 @@ class Columns {
   private columnOf(key: string, record: JsonObject): number {
     let column = this.byKey.get(key);
     if (column !== undefined) return column;
-    if (this.byKey.size >= MAX_COLUMNS) throw new Refusal(`its records have over ${MAX_COLUMNS} different keys`);
+    if (this.byKey.size >= MAX_KEYS) throw new Refusal(`its records have over ${MAX_KEYS} different keys`);
     const name = this.nameOf(key, record);
     column = this.byName.get(normalise(name)) ?? this.names.push(name) - 1;
     // Keys that differ in case alone are one column across records, but two within a record.
@@ -72,9 +72,13 @@ function tableOf(entries: Entry[], { names }: Columns): Table {
   };
 }
 
+/** Python writes a missing number as a bare NaN. */
+const parseJson = (text: string): unknown =>
+  JSON.parse(text.includes('NaN') ? text.replace(/([:,[]\s*)NaN(?=\s*[,}\]])/g, '$1null') : text);
+
 function parsed(text: string): unknown {
   try {
-    return JSON.parse(text);
+    return parseJson(text);
   } catch {
     return undefined;
   }
@@ -100,12 +104,13 @@ function* lineTables(bytes: Buffer): Generator<Table> {
 /** The lines on which brackets open at one depth of a valid document. */
 function openingLines(text: string, depth: number): number[] {
   const lines: number[] = [];
-  let [line, level] = [1, 0];
-  for (const [token] of text.matchAll(/"[^"\\]*(?:\\.[^"\\]*)*"|[[\]{}]|\r\n?|\n/g)) {
-    if (token === '{' || token === '[') {
-      if (level++ === depth) lines.push(line);
-    } else if (token === '}' || token === ']') level--;
-    else if (token[0] !== '"') line++;
+  let [line, level, inString] = [1, 0, false];
+  for (const [token] of text.matchAll(/\\.|["[\]{}]|\r\n?|\n/g)) {
+    if (token === '"') inString = !inString;
+    else if (inString) continue;
+    else if (token === '}' || token === ']') level--;
+    else if (token !== '{' && token !== '[') line++;
+    else if (level++ === depth) lines.push(line);
   }
   return lines;
 }
@@ -118,7 +123,7 @@ function* documentTables(bytes: Buffer, maxBytes: number): Generator<Table> {
   const text = bytes.toString();
   let document: unknown;
   try {
-    document = JSON.parse(text);
+    document = parseJson(text);
   } catch (error) {
     throw new Refusal(`it is truncated or not valid JSON (${excerpt(messageOf(error))})`);
   }

@@ -7,8 +7,11 @@ export const JSON_DOCUMENT_SHARE = 1 / 8;
 /** The longest line of a CSV or JSON Lines file. */
 export const MAX_LINE_BYTES = 2 ** 20;
 
-/** The most columns of a table, or keys among a JSON file's records. */
+/** The most columns of a table. */
 export const MAX_COLUMNS = 10_000;
+
+/** The most different keys among a JSON file's records. */
+export const MAX_KEYS = 1000;
 
 /** The most entities in a feed. The reader holds each file to it, and its callers all files together. */
 export const MAX_ENTITIES = 100_000;

@@ -5,8 +5,10 @@ import type { Layout } from './layout.js';
 import type { Ledger } from './ledger.js';
 import { PRICES } from './names.js';
 import { isMissing, looseNumber, MARK_CODES, numberOf, plainNumber } from './numbers.js';
-import { type Cell, filledWidth, isBlank, type Table, textOf } from './table.js';
+import { type Cell, filledWidth, type Table, textOf } from './table.js';
 import { TimeReader } from './times.js';
+
+const NOTE = /^((grand )?totals?|sum):?$|^```\w*$/i;
 
 /** Turns the rows under one header into records. */
 export class RowReader {
@@ -70,13 +72,18 @@ export class RowReader {
 
   /** Rejects a row that `read` left, or a line that could not be split, with as much as can be told of it. */
   rejectTimeless(cells: readonly Cell[], line: number, fault?: string): void {
-    if (!fault && isBlank(cells)) return;
+    const first = textOf(cells.find((cell) => textOf(cell) !== ''));
+    if (first === '' && !fault) return;
+    if (NOTE.test(first)) {
+      this.ledger.assume('A row of totals, or a code fence, is not a record.');
+      return;
+    }
     const { dateAt, clockAt } = this.layout;
     const { entityAt, ledger } = this;
     const ofFile = entityAt < 0 ? this.entity : '';
     if (!fault && (cells.length === this.width || this.hasOnlySpareCells(cells))) {
       const observed = [cells[dateAt], cells[clockAt]].map(textOf).join(' ').trim();
-      // A row that is no record, such as a total, must not bring an entity into being.
+      // A row that is no record, such as a footnote, must not bring an entity into being.
       const entity = /\d/.test(observed) ? this.entity : ofFile;
       ledger.reject({ line, entity, time: Number.NaN, field: '', observed, reason: this.times.problem });
       return;

@@ -1,17 +1,13 @@
-import { clockOf, isDateText, isSerial, splitStamp } from './dates.js';
+import { isDateText, isSerial } from './dates.js';
 import type { Header } from './header.js';
 import { most, type Row, textOf } from './table.js';
+import { isClock, isDate, isTime } from './time-shapes.js';
 
 /** A whole time is in `dateAt` alone. A time of day with no `dateAt` takes its date from the path. */
 export interface TimeColumns {
   readonly dateAt: number;
   readonly clockAt: number;
 }
-
-const isEpoch = (text: string): boolean => /^\d{9,19}(\.\d+)?$/.test(text);
-const isDate = (text: string): boolean => splitStamp(text)?.clockFrom === text.length;
-const isTime = (text: string): boolean => isEpoch(text) || splitStamp(text) !== undefined;
-const isClock = (text: string): boolean => text.includes(':') && clockOf(text) !== null;
 
 /** Chooses the time columns by their names and, where names leave a choice, by what they hold. */
 export function timeColumns(header: Header, sample: readonly Row[]): TimeColumns | undefined {

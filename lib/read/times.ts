@@ -87,6 +87,7 @@ export class TimeReader {
       this.setDay(Math.floor(wall / DAY));
       return this.place({ time: wall - this.day * DAY }, entity);
     }
+    if (/^\d{1,3}([,.\s]\d{3}){3,6}$/.test(text)) return this.fromEpoch(Number(text.replace(/\D/g, '')));
     if (/^[\d.,]+e\+\d+$/i.test(text) && text.length < 14) return this.fail('a spreadsheet has rounded the time');
     return /^\d+(\.\d+)?(e\+?\d+)?$/i.test(text) ? this.fromEpoch(Number(text)) : this.fail(UNREADABLE);
   }

@@ -1,7 +1,8 @@
-import { clockOf, type DateOrder, splitStamp } from './dates.js';
+import type { DateOrder } from './dates.js';
 import { PRICES } from './names.js';
 import { looseNumber } from './numbers.js';
 import { type Cell, filledWidth, most, type Row, textOf } from './table.js';
+import { isClock, isDate, isEpoch, isStamp, isTime } from './time-shapes.js';
 
 /** What is known of a vendor's files beyond what they say themselves. */
 export interface Vendor {
@@ -40,11 +41,6 @@ export interface Headerless extends Vendor {
 
 const BAR = [...PRICES, 'volume'];
 
-const isEpoch = (text: string): boolean => /^\d{10}(\d{3}){0,3}$/.test(text);
-const isDate = (text: string): boolean => splitStamp(text)?.clockFrom === text.length;
-const isStamp = (text: string): boolean => (splitStamp(text)?.clockFrom ?? text.length) < text.length;
-const isClock = (text: string): boolean => text.includes(':') && clockOf(text) !== null;
-const isTime = (text: string): boolean => isEpoch(text) || splitStamp(text) !== undefined;
 const isSymbol = (text: string): boolean => /^[A-Z^]/i.test(text);
 
 const PAPER: Headerless = {

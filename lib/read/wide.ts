@@ -1,5 +1,5 @@
 import { normalise } from './names.js';
-import { type Cell, HEAD_ROWS, isBlank, type Row, type RowVisitor, type Table, textOf } from './table.js';
+import { type Cell, HEAD_ROWS, isBlank, most, type Row, type RowVisitor, type Table, textOf } from './table.js';
 
 /**
  * yfinance heads its columns with a `Price` row and a `Ticker` row, and puts the stocks side by side.
@@ -18,7 +18,8 @@ export function unstacked(table: Table): Table {
   const places = new Map(stockAt.map((stock, at) => [`${stock}\n${fieldAt[at]}`, at]));
   const stocks = [...new Set(stockAt)]
     .filter(Boolean)
-    .map((stock) => ({ stock, columns: fields.map((field) => places.get(`${stock}\n${field}`) ?? -1) }));
+    .map((stock) => ({ stock, columns: fields.map((field) => places.get(`${stock}\n${field}`) ?? -1) }))
+    .filter(({ columns }) => most(columns, (at) => at >= 0));
   const headerEnd = Math.max(prices.line, tickers.line, (find('datetime') ?? find('date'))?.line ?? 0);
 
   const split =
@@ -26,7 +27,7 @@ export function unstacked(table: Table): Table {
     (cells, line, fault) => {
       if (line <= headerEnd || isBlank(cells)) return;
       if (fault || cells.length !== fieldAt.length) {
-        visit([cells.join()], line, fault ?? `the row has ${cells.length} cells, not ${fieldAt.length}`);
+        visit([cells.join()], line, fault ?? `the row does not have ${fieldAt.length} cells`);
         return;
       }
       for (const { stock, columns } of stocks) {

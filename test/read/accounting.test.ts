@@ -23,7 +23,7 @@ describe('a row that cannot be read', () => {
         `C,${at(12)},1,1`,
         `A,${at(61)},${BAR}`,
         `,${at(13)},${BAR}`,
-        'Total,,1,1,1,1,1',
+        'Average,,1,1,1,1,1',
         `A,${at(14)},${BAR}`,
       ),
     );

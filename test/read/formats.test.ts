@@ -64,6 +64,10 @@ describe('JSON Lines', () => {
     expect((await read(first)).records).toMatchObject([{ line: 1, values: BAR }]);
   });
 
+  it("takes Python's NaN for an empty cell", async () => {
+    expect((await read(first.replace('1500', 'NaN'))).records[0].values[4]).toBeNaN();
+  });
+
   it('loses only the lines that are bad', async () => {
     const { records, rejections } = await read(lines(first.slice(0, 30), first, '', '42', second), {
       path: 'AAA.jsonl',

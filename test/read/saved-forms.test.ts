@@ -23,6 +23,7 @@ describe('a file as people save it gives the same records as the clean one', () 
     ['a title that is a column name', `Volume\n${CLEAN}`],
     ['group names above the header', `,,Price,,,,Volume\n${CLEAN}`],
     ["Excel's sep line", `sep=;\n${write(';')}`],
+    ['a row of totals', `${CLEAN}Total,,1,1,1,1,12800\n`],
     ['tabs', write('\t')],
     ['bars', write('|')],
     ['spaces', write(' , ')],
