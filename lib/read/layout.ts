@@ -79,7 +79,8 @@ export function layoutOf(heading: Heading, table: Table, path: string, feed: Fee
   // A lone JSON record that leaves out a key has an empty cell, not another layout.
   if (missing.length > 0 && !(table.keyed && sample.length === 1 && missing.length * 2 < feed.width)) {
     const [{ name }] = missing;
-    const remedy = `set \`fields.${name}.column\`, or \`fields.${name}.required: false\``;
+    const preset = feed.settings.preset === 'minute-bars' ? ', beside `preset: minute-bars`' : '';
+    const remedy = `set \`fields.${name}.column\`, or \`fields.${name}.required: false\`${preset}`;
     const hint = missing.length === feed.width ? 'for another kind of feed, run `feedwatch init`' : remedy;
     throw lacking(heading, table, path, `it has no column for ${missing.map(({ name }) => name).join(', ')}; ${hint}`);
   }
