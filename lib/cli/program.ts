@@ -16,5 +16,30 @@ export function program(): Command {
     .option('--workers <count>', 'threads to use; the default is every core', wholeNumber(1, 256))
     .action(async (paths, options) => (await import('./check.js')).check(paths, options));
 
+  withFeedOptions(root.command('repair'))
+    .description('write a cleaned copy of files, and a log of every change')
+    .argument('<path...>', 'files, or folders to search')
+    .requiredOption('--out <dir>', 'where the copy and the log go')
+    .option('--correct', 'also rescale wrong units, pull in bad ticks, and keep the last of restated rows')
+    .option('--policy <check=policy>', 'such as gap=fill; may be repeated', (one, all: string[] = []) => [...all, one])
+    .option('--limit <percent>', 'warn if the cleaning causes more distortion; the default is 1', Number)
+    .option('--workers <count>', 'threads to use; the default is every core', wholeNumber(1, 256))
+    .action(async (paths, options) => (await import('./repair.js')).repair(paths, options));
+
+  withFeedOptions(root.command('simulate'))
+    .description('write minute bars with labelled faults, invented or in a copy of real ones')
+    .option('--out <dir>', 'where the bars and labels go', 'feedwatch-simulation')
+    .option('--seed <number>', 'the default is 1', wholeNumber(0, 2 ** 31))
+    .option('--stocks <count>', 'the default is 60', wholeNumber(1, 10_000))
+    .option('--sessions <count>', 'the default is 15', wholeNumber(1, 2500))
+    .option('--start <date>', 'the first session; the default is 2024-03-04')
+    .option('--warm-up <sessions>', 'sessions without a fault at the start; the default is 10', wholeNumber(0, 2500))
+    .option('--stock-faults <count>', 'faults in single stocks', wholeNumber(0, 100_000))
+    .option('--feed-faults <count>', 'feed-wide faults, one a session at most', wholeNumber(0, 2500))
+    .addOption(new Option('--layout <name>', 'what each file holds').choices(['stock', 'day', 'minute']))
+    .option('--gzip', 'compress the files')
+    .addOption(new Option('--from <path>', 'real bars to copy').conflicts(['stocks', 'sessions', 'start', 'layout']))
+    .action(async (options) => (await import('./simulate.js')).simulate(options));
+
   return root;
 }

@@ -1,10 +1,12 @@
-import { createWriteStream, existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { createWriteStream, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { dirname } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { createGzip } from 'node:zlib';
-import { UserError } from '../feed/errors.js';
-import type { Feed } from '../feed/feed.js';
+import type { Session } from '../feed/calendar.js';
+import type { Zone } from '../feed/zone.js';
+import { claimPaths } from '../replay/claim.js';
 import type { Fault } from './faults.js';
+import type { PlanOptions } from './plan.js';
 
 const NAMES = {
   bars: 'bars',
@@ -16,6 +18,16 @@ const NAMES = {
 
 export type OutputPaths = Record<keyof typeof NAMES, string>;
 
+export interface Written {
+  paths: OutputPaths;
+  files: number;
+  rows: number;
+  faults: readonly Fault[];
+  /** Real files that could not be read to their end. */
+  refused?: { file: string; reason: string }[];
+}
+
+/** What labels.json holds. */
 export interface Labels {
   seed: number;
   /** The date of the first session after the warm-up, if there is one. */
@@ -27,13 +39,7 @@ export interface Labels {
 }
 
 /** Where a simulation goes in a folder. Refuses a folder in which it would overwrite anything. */
-export function claimOutput(out: string): OutputPaths {
-  const paths = Object.entries(NAMES).map(([part, name]) => [part, join(out, name)]);
-  const taken = paths.find(([, path]) => existsSync(path));
-  if (taken) throw new UserError(`${taken[1]} already exists. Name another folder, or remove the old simulation.`);
-  mkdirSync(join(out, NAMES.bars), { recursive: true });
-  return Object.fromEntries(paths);
-}
+export const claimOutput = (out: string): OutputPaths => claimPaths(out, NAMES);
 
 export async function writeBarFile(
   path: string,
@@ -46,13 +52,16 @@ export async function writeBarFile(
   else await pipeline(chunks, file);
 }
 
-export function writeLabels(path: string, feed: Feed, labels: Labels): void {
-  const faults = labels.faults.map((fault) => ({
-    ...fault,
-    from: feed.zone.format(fault.from),
-    to: feed.zone.format(fault.to),
-  }));
-  writeFileSync(path, `${JSON.stringify({ ...labels, faults }, undefined, 2)}\n`, { flag: 'wx' });
+export function writeLabels(
+  path: string,
+  zone: Zone,
+  run: { plan: PlanOptions; sessions: readonly Session[]; scoredRows: number; faults: readonly Fault[] },
+): void {
+  const { plan, sessions, scoredRows } = run;
+  const scored = sessions.slice(plan.warmUp);
+  const faults = run.faults.map((fault) => ({ ...fault, from: zone.format(fault.from), to: zone.format(fault.to) }));
+  const labels = { seed: plan.seed, scoredFrom: scored[0]?.date, scoredSessions: scored.length, scoredRows, faults };
+  writeFileSync(path, `${JSON.stringify(labels, undefined, 2)}\n`);
 }
 
 export const readLabels = (path: string): Labels =>

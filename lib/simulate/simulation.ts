@@ -2,6 +2,7 @@ import type { Session } from '../feed/calendar.js';
 import { UserError } from '../feed/errors.js';
 import { Feed } from '../feed/feed.js';
 import { resolveSettings } from '../feed/settings/resolve.js';
+import { date } from '../feed/settings/scalars.js';
 import type { SettingsInput } from '../feed/settings/schema.js';
 import { dayOf } from '../feed/time.js';
 import type { Bar } from './bar.js';
@@ -64,6 +65,7 @@ export class Simulation {
     if (!(stocks >= 1 && stocks <= MOST.stocks && sessions >= 1 && sessions <= MOST.sessions)) {
       throw new UserError(`A simulation has 1 to ${MOST.stocks} stocks and 1 to ${MOST.sessions} sessions.`);
     }
+    if (!date.safeParse(start).success) throw new UserError(`Write the start as a date such as ${DEFAULTS.start}.`);
     this.plan = planOptionsOf(options, sessions);
     this.stocks = Array.from({ length: stocks }, (_, index) => inventStock(this.plan.seed, index));
     const pair = stocks >= 2 ? this.stocks.slice(0, 2) : undefined;

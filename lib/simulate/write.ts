@@ -5,7 +5,7 @@ import { csvFormatRows } from 'd3-dsv';
 import { stringify } from 'yaml';
 import { BAR_FIELDS, type Bar, mergeBars } from './bar.js';
 import { BarWriter, DAY_FILE_HEADER } from './csv.js';
-import { claimOutput, type OutputPaths, writeBarFile, writeLabels } from './output.js';
+import { claimOutput, type Written, writeBarFile, writeLabels } from './output.js';
 import { Simulation, type SimulationOptions } from './simulation.js';
 
 export const LAYOUTS = ['stock', 'day', 'minute'] as const;
@@ -15,13 +15,6 @@ export interface WriteOptions extends SimulationOptions {
   /** A file for each stock (the default), for each day, or for each stock and minute. */
   layout?: (typeof LAYOUTS)[number];
   gzip?: boolean;
-}
-
-export interface Written {
-  simulation: Simulation;
-  paths: OutputPaths;
-  files: number;
-  rows: number;
 }
 
 const BUFFERED_DAYS = 50_000;
@@ -70,7 +63,7 @@ function writeMinuteFiles(folder: string, id: string, bars: Bar[], simulation: S
 }
 
 /** Writes a simulated feed with its labels, table, reference and settings, one stock and session at a time. */
-export async function writeSimulation(options: WriteOptions): Promise<Written> {
+export async function writeSimulation(options: WriteOptions): Promise<Written & { simulation: Simulation }> {
   const { layout = 'stock', gzip = false } = options;
   const simulation = new Simulation(options);
   const { stocks, sessions, feed, plan, faults } = simulation;
@@ -118,13 +111,6 @@ export async function writeSimulation(options: WriteOptions): Promise<Written> {
   const table = stocks.map(({ id, ticker, exchange, sector }) => [id, ticker, exchange, sector]);
   writeFileSync(paths.table, `${csvFormatRows([['StockID', 'StockTickerName', 'Exchange', 'Sector'], ...table])}\n`);
   writeFileSync(paths.config, stringify({ entities: basename(paths.table), ...simulation.settings }));
-  const scored = sessions.slice(plan.warmUp);
-  writeLabels(paths.labels, feed, {
-    seed: plan.seed,
-    scoredFrom: scored[0]?.date,
-    scoredSessions: scored.length,
-    scoredRows,
-    faults,
-  });
-  return { simulation, paths, files, rows };
+  writeLabels(paths.labels, feed.zone, { plan, sessions, scoredRows, faults });
+  return { simulation, paths, files, rows, faults };
 }

@@ -1,0 +1,58 @@
+import { UserError } from '../feed/errors.js';
+import { Feed } from '../feed/feed.js';
+import { resolveSettings } from '../feed/settings/resolve.js';
+import { type RepairPaths, type RepairSummary, repairFiles } from '../repair/repair.js';
+import { type FeedOptions, feedFrom } from './feed-options.js';
+import { progressBar } from './progress.js';
+
+export interface RepairCommandOptions extends FeedOptions {
+  out: string;
+  correct?: boolean;
+  /** Each is `check=policy`. */
+  policy?: string[];
+  limit?: number;
+  workers?: number;
+}
+
+const count = (value: number): string => value.toLocaleString('en-US');
+const percent = (value: number): string => `${value.toFixed(3)}%`;
+
+function withOptions({ settings, table }: Feed, { policy = [], limit }: RepairCommandOptions): Feed {
+  const policies = policy.map((text) => {
+    const [, check, chosen] = /^(.+)=(\w+)$/.exec(text) ?? [];
+    if (!check) throw new UserError(`Write --policy as CHECK=POLICY, such as gap=fill, not "${text}".`);
+    return [check, chosen];
+  });
+  const repair = { policies: Object.fromEntries(policies), limitPercent: limit };
+  return new Feed(resolveSettings({ ...settings, preset: 'none' }, { repair }), table);
+}
+
+function repairText({ settings, fields }: Feed, summary: RepairSummary, paths: RepairPaths): string {
+  const { rowsIn, rowsOut, removed, added, altered, flagged } = summary;
+  const [field, caused] = Object.entries(summary.distortionCaused).sort((a, b) => b[1] - a[1])[0] ?? ['', 0];
+  const { limitPercent } = settings.repair;
+  return [
+    `${count(rowsIn)} rows in, ${count(rowsOut)} out: ${count(removed)} removed, ${count(added)} added, ` +
+      `${count(altered)} altered, ${count(flagged)} flagged.`,
+    '',
+    ...summary.log.map((tally) => `${count(tally.count).padStart(11)}  ${tally.policy.padEnd(11)}  ${tally.check}`),
+    '',
+    `Distortion, as glitches for each 100 rows: ${percent(summary.distortionBefore)} before, ` +
+      `${percent(summary.distortionAfter)} after.`,
+    `Distortion caused by the cleaning: ${percent(caused)}${caused > 0 ? `, in ${field} at worst` : ''}.`,
+    ...(summary.overLimit
+      ? [`WARNING: that is over the limit of ${limitPercent}%. Read the log before you use the copy.`]
+      : []),
+    ...summary.refused.map(({ file, reason }) => `WARNING: the copy lacks some or all of ${file}: ${reason}`),
+    '',
+    `Cleaned copy: ${paths.data} (the entity, the time, ${fields.map(({ name }) => name).join(', ')}; no other column)`,
+    `Log of changes: ${paths.log}`,
+  ].join('\n');
+}
+
+export async function repair(inputs: string[], options: RepairCommandOptions): Promise<void> {
+  const feed = withOptions(await feedFrom(options), options);
+  const bar = progressBar('Repairing');
+  const { summary, paths } = await repairFiles(feed, inputs, { ...options, onProgress: bar.update }).finally(bar.clear);
+  console.log(repairText(feed, summary, paths));
+}

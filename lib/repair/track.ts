@@ -1,0 +1,120 @@
+import type { Violation } from '../engine/findings.js';
+import type { Feed } from '../feed/feed.js';
+import type { Policy } from '../feed/settings/repair.js';
+import { fill } from './fill.js';
+import { orderRows } from './keys.js';
+import { isAboutKey, type PolicyOf } from './policies.js';
+import { CONTEXT_ROWS, pull } from './pull.js';
+import { rescale } from './rescale.js';
+import { change, flag, type Proposal, placeOf, type Row, rowsWithin } from './row.js';
+import { followRun, type TimedNotice, type Trouble, troubleOf } from './troubles.js';
+
+const CORRECTIONS: Partial<Record<Policy, typeof pull>> = { rescale, pull, fill };
+
+/** What all of a feed's tracks go by. */
+export interface Workshop {
+  readonly feed: Feed;
+  readonly policyOf: PolicyOf;
+  /** Whether values keep the feed's hard rules. */
+  readonly isValid: (row: Row, values: readonly number[]) => boolean;
+}
+
+/** One entity's share of a session. */
+export interface Delivery {
+  /** By file and line. */
+  rows: Row[];
+  glitches: Violation[];
+  notices: TimedNotice[];
+}
+
+export interface Finished {
+  /** In order, the removed ones included. */
+  rows: Row[];
+  /** The glitches that were flagged, with the reason where their policy asked for more. */
+  flagged: { glitch: Violation; declined?: string }[];
+}
+
+interface Task {
+  readonly trouble: Trouble;
+  policy: Policy;
+  sessionsWaited: number;
+}
+
+/** One entity's rows, held for as long as a repair needs to look ahead, and no longer. */
+export class Track {
+  private rows: Row[] = [];
+  private tasks: Task[] = [];
+
+  constructor(private readonly workshop: Workshop) {}
+
+  /** Takes the entity's next session, or nothing at the end of the input, and gives up the rows that are done. */
+  advance(delivery?: Delivery): Finished {
+    const flagged: Finished['flagged'] = [];
+    if (delivery) this.take(delivery, flagged);
+    let holdFrom = Infinity;
+    this.tasks = this.tasks.filter((task) => {
+      const { trouble } = task;
+      const proposal = this.propose(task, !delivery);
+      if (proposal === 'wait') {
+        holdFrom = Math.min(holdFrom, trouble.from);
+        return true;
+      }
+      if (proposal && 'edits' in proposal) {
+        this.apply(task, proposal.edits);
+        return false;
+      }
+      if (proposal) {
+        flagged.push({ glitch: trouble, declined: proposal.declined });
+        task.policy = 'flag';
+      }
+      for (const row of rowsWithin(this.rows, trouble.from, trouble.to)) {
+        if (task.policy === 'drop') change(row, 'drop', trouble.check);
+        else flag(row, trouble.check);
+      }
+      return trouble.to === Infinity;
+    });
+    const done = delivery ? placeOf(this.rows, holdFrom) - CONTEXT_ROWS : this.rows.length;
+    return { rows: this.rows.splice(0, done), flagged };
+  }
+
+  private take({ rows, glitches, notices }: Delivery, flagged: Finished['flagged']): void {
+    const { policyOf } = this.workshop;
+    this.rows = this.rows.concat(orderRows(rows, policyOf));
+    for (const glitch of glitches) {
+      if (isAboutKey(glitch.check)) continue;
+      if (glitch.type <= 2) for (const row of rowsWithin(this.rows, glitch.time, glitch.time + 1)) row.invalid = true;
+      const policy = policyOf(glitch.check);
+      if (policy === 'flag') flagged.push({ glitch });
+      if (policy !== 'keep') this.tasks.push({ trouble: troubleOf(glitch, notices), policy, sessionsWaited: 0 });
+    }
+    for (const { trouble } of this.tasks) followRun(trouble, notices);
+    // A spike within a run of wrong units is measured once the run is right.
+    this.tasks.sort((a, b) => Number(b.policy === 'rescale') - Number(a.policy === 'rescale'));
+  }
+
+  /** Nothing is proposed where the policy corrects nothing. */
+  private propose(task: Task, final: boolean): Proposal | undefined {
+    const { feed, isValid } = this.workshop;
+    const proposal = CORRECTIONS[task.policy]?.(feed, this.rows, task.trouble);
+    if (proposal === 'wait') {
+      const patient = !final && task.sessionsWaited++ < feed.settings.incidents.newNormalAfterSessions;
+      return patient ? 'wait' : { declined: 'nothing after it shows that it ended' };
+    }
+    if (!proposal || !('edits' in proposal)) return proposal;
+    const edits: typeof proposal.edits = [];
+    let breaks = false;
+    for (const edit of proposal.edits) {
+      if (isValid(edit.row, edit.values)) edits.push(edit);
+      // A row that broke a rule to begin with keeps its own flag, and does not hold up the rest of its run.
+      else if (!edit.row.invalid) breaks = true;
+    }
+    return breaks || edits.length === 0 ? { declined: 'the result would break a rule' } : { edits };
+  }
+
+  private apply({ trouble, policy }: Task, edits: { row: Row; values: number[] }[]): void {
+    for (const { row, values } of edits) {
+      if (row.values.length === 0) this.rows.splice(placeOf(this.rows, row.time + 1), 0, row);
+      change(row, policy, trouble.check, values);
+    }
+  }
+}
