@@ -37,6 +37,7 @@ export function program(): Command {
     .option('--stock-faults <count>', 'faults in single stocks', wholeNumber(0, 100_000))
     .option('--feed-faults <count>', 'feed-wide faults, one a session at most', wholeNumber(0, 2500))
     .addOption(new Option('--layout <name>', 'what each file holds').choices(['stock', 'day', 'minute']))
+    .option('--subtle', 'make the faults short and small')
     .option('--gzip', 'compress the files')
     .addOption(new Option('--from <path>', 'real bars to copy').conflicts(['stocks', 'sessions', 'start', 'layout']))
     .action(async (options) => (await import('./simulate.js')).simulate(options));

@@ -14,7 +14,7 @@ export interface Fault {
   size?: number;
 }
 
-interface Recipe {
+export interface Recipe {
   /** The shortest and longest run, in minutes. */
   minutes: [number, number];
   size?: (random: Random) => number;
@@ -101,6 +101,26 @@ export type FeedFaultKind = keyof typeof FEED_RECIPES;
 export type FaultKind = StockFaultKind | FeedFaultKind;
 
 export const RECIPES: Record<FaultKind, Recipe> = { ...STOCK_RECIPES, ...FEED_RECIPES };
+
+/** Faults at the edge of what sound bars do, to find where a detector gives out. Other kinds stay as they are. */
+export const SUBTLE: Partial<Record<FaultKind, Partial<Recipe>>> = {
+  'bad-tick': { size: offBy(0.002, 0.015) },
+  'level-shift': { size: offBy(0.002, 0.02) },
+  'flat-run': { minutes: [2, 7] },
+  'stale-repeat': { minutes: [1, 2] },
+  gap: { minutes: [1, 4] },
+  'volume-spike': { size: (random) => random.logBetween(5, 30) },
+  'volume-dip': { minutes: [5, 30], size: (random) => random.logBetween(0.1, 0.4) },
+  divergence: { size: offBy(0.002, 0.01) },
+  outage: { minutes: [1, 2] },
+  'partial-outage': { minutes: [2, 10], share: [0.03, 0.15] },
+  freeze: { minutes: [2, 5], share: [0.05, 0.3] },
+  'thin-volume': { minutes: [10, 40], size: (random) => random.logBetween(0.3, 0.6) },
+  'feed-unit': { minutes: [1, 4], share: [0.03, 0.15] },
+  late: { minutes: [3, 7], share: [0.1, 0.5] },
+  'dropped-stream': { share: [0.03, 0.15] },
+};
+
 export const STOCK_FAULTS = Object.keys(STOCK_RECIPES) as StockFaultKind[];
 export const FEED_FAULTS = Object.keys(FEED_RECIPES) as FeedFaultKind[];
 export const isFeedWide = (kind: FaultKind): kind is FeedFaultKind => kind in FEED_RECIPES;

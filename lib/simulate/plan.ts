@@ -1,7 +1,16 @@
 import type { Session } from '../feed/calendar.js';
 import { UserError } from '../feed/errors.js';
 import { MINUTE, minuteOf } from '../feed/time.js';
-import { type Fault, type FaultKind, FEED_FAULTS, isFeedWide, RECIPES, STOCK_FAULTS } from './faults.js';
+import {
+  type Fault,
+  type FaultKind,
+  FEED_FAULTS,
+  isFeedWide,
+  RECIPES,
+  type Recipe,
+  STOCK_FAULTS,
+  SUBTLE,
+} from './faults.js';
 import { Random } from './random.js';
 
 /** A fault to plant. Whatever is left out is drawn from the seed. */
@@ -24,6 +33,8 @@ export interface PlanOptions {
   stockFaults: number;
   /** How many feed-wide faults to plant, each kind in turn, at most one a session. */
   feedFaults: number;
+  /** Whether lengths and sizes are drawn from the edge of what sound bars do. */
+  subtle: boolean;
   /** Particular faults. With these, the two counts default to 0. */
   faults: FaultRequest[];
 }
@@ -69,10 +80,14 @@ function requestsOf({ stockFaults, feedFaults, faults, warmUp }: PlanOptions, gr
   return [...faults, ...feed, ...stock];
 }
 
-function entitiesOf(kind: FaultKind, { entities, pair, blocs }: Ground, random: Random): string[] | undefined {
+function entitiesOf(
+  kind: FaultKind,
+  { share }: Recipe,
+  { entities, pair, blocs }: Ground,
+  random: Random,
+): string[] | undefined {
   if (kind === 'divergence' && pair) return [pair[1]];
   if (!isFeedWide(kind)) return [random.pick(entities)];
-  const { share } = RECIPES[kind];
   if (!share) return undefined;
   const fitting = blocs?.filter(
     ({ length }) => length >= share[0] * entities.length && length <= share[1] * entities.length,
@@ -81,10 +96,10 @@ function entitiesOf(kind: FaultKind, { entities, pair, blocs }: Ground, random: 
   return random.shuffled(entities).slice(0, Math.ceil(random.between(...share) * entities.length));
 }
 
-function draw(request: FaultRequest, ground: Ground, warmUp: number, random: Random): Fault {
+function draw(request: FaultRequest, ground: Ground, { warmUp, subtle }: PlanOptions, random: Random): Fault {
   const { kind } = request;
   const { sessions } = ground;
-  const recipe = RECIPES[kind];
+  const recipe = { ...RECIPES[kind], ...(subtle ? SUBTLE[kind] : {}) };
   const index = request.session ?? random.integer(warmUp, sessions.length - 1);
   const session = sessions.at(index);
   if (!session) throw new UserError(`There is no session ${index} to plant a ${kind} in.`);
@@ -99,7 +114,7 @@ function draw(request: FaultRequest, ground: Ground, warmUp: number, random: Ran
   const end = last.starts[last.periods];
   return {
     kind,
-    entities: request.entities ?? entitiesOf(kind, ground, random),
+    entities: request.entities ?? entitiesOf(kind, recipe, ground, random),
     from,
     to: minutes === 0 ? end : Math.min(end, from + minutes * MINUTE),
     size: request.size ?? recipe.size?.(random),
@@ -124,10 +139,10 @@ export function planFaults(ground: Ground, options: PlanOptions): Fault[] {
   const clashes = (fault: Fault) => taken.has(placeOf(fault)) || feedWide.some((wide) => meets(fault, wide));
 
   for (const request of requestsOf(options, ground, random)) {
-    let fault = draw(request, ground, options.warmUp, random);
+    let fault = draw(request, ground, options, random);
     const movable = !isFeedWide(request.kind) && !options.faults.includes(request);
     for (let attempt = 0; movable && attempt < ATTEMPTS && clashes(fault); attempt++) {
-      fault = draw(request, ground, options.warmUp, random);
+      fault = draw(request, ground, options, random);
     }
     if (movable && clashes(fault)) continue;
     if (isFeedWide(fault.kind)) feedWide.push(fault);

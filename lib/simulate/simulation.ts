@@ -40,6 +40,7 @@ export function planOptionsOf(options: Partial<PlanOptions>, sessions: number): 
   return {
     seed: options.seed ?? DEFAULTS.seed,
     warmUp,
+    subtle: options.subtle ?? false,
     stockFaults: options.stockFaults ?? (demo ? DEFAULTS.stockFaults : 0),
     feedFaults: options.feedFaults ?? 0,
     faults: options.faults ?? (demo ? DEMO_FAULTS.filter(({ session = 0 }) => -session <= room) : []),
