@@ -6,7 +6,7 @@ import { Presence, type Span } from '../entity/span.js';
 type Rule<Key extends string> = Extract<RuleSettings, Record<Key, unknown>>;
 
 function between(feed: Feed, { name, severity, field, between: bounds }: Rule<'between'>): Check {
-  const [at, lowAt, highAt] = [field, ...bounds].map((fieldName) => feed.field(fieldName).index);
+  const [at, lowAt, highAt] = [field, ...bounds].map((fieldName) => feed.field(String(fieldName)).index);
   const scan = (span: Span) => {
     const { from, to, width, values, row } = span;
     for (let p = from; p < to; p++) {
@@ -37,4 +37,4 @@ function implies(feed: Feed, { name, severity, field, implies: other }: Rule<'im
 export const rowRules = (feed: Feed): Check[] =>
   feed.settings.rules
     .filter(({ name }) => feed.isEnabled(name))
-    .map((rule) => ('between' in rule ? between(feed, rule) : implies(feed, rule)));
+    .flatMap((rule) => ('between' in rule ? between(feed, rule) : 'implies' in rule ? implies(feed, rule) : []));

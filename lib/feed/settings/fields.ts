@@ -1,12 +1,14 @@
 import { z } from 'zod';
 import { identifier } from './scalars.js';
 
+export const expression = z.string().min(1).max(10_000);
+
 export const fieldSettings = z.strictObject({
   column: z
-    .union([z.string(), z.int().min(1)])
+    .union([z.string(), z.int().min(1)], "write a column's name, or its position from 1")
     .optional()
     .describe("Its column, by name or by position from 1. The default is the field's own name."),
-  type: z.enum(['number', 'integer', 'category']).default('number'),
+  type: z.enum(['number', 'integer', 'category']).default('number').describe('A `category` holds text.'),
   behaves: z
     .enum(['amount', 'level', 'other'])
     .default('amount')
@@ -14,6 +16,7 @@ export const fieldSettings = z.strictObject({
       'An `amount` is counted afresh each period and follows the time of day, like a volume. ' +
         'A `level` moves on from its last value, like a price. `other` gets rules but no adaptive checks.',
     ),
+  groupBy: identifier.optional().describe("A category, for each of whose values this field's baseline is learned."),
   follows: identifier.optional().describe('The level that this one moves with, as a high moves with the close.'),
   role: z
     .enum(['first', 'highest', 'lowest'])

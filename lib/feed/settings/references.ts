@@ -19,7 +19,8 @@ export function brokenReferences(settings: Settings): string[] {
   }
   for (const [index, rule] of settings.rules.entries()) {
     const key = `rules.${index} (${rule.name})`;
-    if ('between' in rule) for (const name of [rule.field, ...rule.between]) need(key, name, numeric);
+    if ('between' in rule)
+      for (const name of [rule.field, ...rule.between]) if (typeof name === 'string') need(key, name, numeric);
     if ('implies' in rule) for (const name of [rule.field, rule.implies]) need(key, name, Object.keys(fields));
   }
   for (const name of Object.keys(settings.reference.fields)) need('reference.fields', name, numeric);
