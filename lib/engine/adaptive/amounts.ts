@@ -3,14 +3,13 @@ import type { Check, Lesson, Own } from '../entity/check.js';
 import { Presence, type Span } from '../entity/span.js';
 import { binOf, Column } from '../tally.js';
 import { DRIFT_STATE_SIZE, Drift } from './drift.js';
-import { factorText } from './ratios.js';
 import { Seasonal } from './seasonal.js';
 import { blankFaulty, Tail, tailsFrom } from './tail.js';
 import { SHARES, type Tuning } from './tuning.js';
 
 /** Today's pace, as the log of recent amounts over usual ones, at two speeds. */
 const [FAST, SLOW, DRIFTS] = [0, 1, 2];
-const [LOG, DEVIATION, SPIKE, DIP, SURGE, TRACE_WIDTH] = [0, 1, 2, 3, 4, 5];
+const [LOG, DEVIATION, DIP, SURGE, TRACE_WIDTH] = [0, 1, 2, 3, 4];
 
 const FAST_RATE = 0.2;
 const SLOW_RATE = 0.025;
@@ -20,7 +19,7 @@ const MOST_TAUGHT = 3;
 const TO_DEVIATIONS = 1.25;
 const LEAST_DEVIATION = 0.02;
 
-/** Watches an amount, such as a volume, on a log scale: for spikes, and for dips and surges that last. */
+/** Watches an amount, such as a volume, on a log scale, for dips and surges that last. */
 export class AmountCheck implements Check {
   readonly id: string;
   readonly sizes;
@@ -41,23 +40,22 @@ export class AmountCheck implements Check {
     this.means = new Seasonal(tuning, 0);
     this.deviations = new Seasonal(tuning, this.means.end);
     this.tails = tailsFrom(tuning, tailsAt, this.deviations.end, [
-      [SHARES.spike, 0.17],
       [SHARES.dip, 0.35],
       [SHARES.surge, 0.5],
     ]);
-    this.dip = new Drift(tuning, field.name, 'low', DRIFTS, this.tails[1]);
-    this.surge = new Drift(tuning, field.name, 'high', DRIFTS + DRIFT_STATE_SIZE, this.tails[2]);
-    const sizes = { model: tailsAt + 3 * Tail.MODEL_SIZE, memory: this.deviations.end + 3 * Tail.MEMORY_SIZE };
+    this.dip = new Drift(tuning, field.name, 'low', DRIFTS, this.tails[0]);
+    this.surge = new Drift(tuning, field.name, 'high', DRIFTS + DRIFT_STATE_SIZE, this.tails[1]);
+    const sizes = { model: tailsAt + 2 * Tail.MODEL_SIZE, memory: this.deviations.end + 2 * Tail.MEMORY_SIZE };
     this.sizes = { ...sizes, state: DRIFTS + 2 * DRIFT_STATE_SIZE, trace: TRACE_WIDTH };
   }
 
   scan(span: Span, { state, model, trace, learned }: Own): void {
-    const { from, to, values, width, presence, claimed, session } = span;
+    const { from, to, values, width, presence, claimed, excess, session } = span;
     const { dip, surge } = this;
-    const { index, name } = this.field;
+    const { index } = this.field;
     const slots = this.tuning.slots.of(session);
     const warm = learned >= this.tuning.warmUp;
-    const [spikeLimit, dipLimit, surgeLimit] = this.tails.map((tail) => (warm ? tail.limit(model) : Infinity));
+    const [dipLimit, surgeLimit] = this.tails.map((tail) => (warm ? tail.limit(model) : Infinity));
     trace.fill(Number.NaN, 0, (to - from) * TRACE_WIDTH);
     if (from === 0 && !this.tuning.feed.calendar.neverCloses && session.due > 1) {
       state[SLOW] /= 2;
@@ -66,6 +64,8 @@ export class AmountCheck implements Check {
 
     for (let p = from; p < to; p++) {
       const observed = values[p * width + index];
+      excess[p * width + index] = Number.NaN;
+      if (this.main) span.pace[p] = state[FAST];
       if (presence[p] !== Presence.valid || !(observed > 0)) continue;
       const log = Math.log(observed);
       const row = (p - from) * TRACE_WIDTH;
@@ -78,27 +78,15 @@ export class AmountCheck implements Check {
       const centre = usual + (state[FAST] + state[SLOW]) / 2;
       const fromCentre = log - centre;
       const fromSlow = log - usual - state[SLOW];
-      const spike = Math.min(fromCentre, fromSlow) / deviation;
       if (this.main) {
         span.activity[p] = fromCentre;
         span.tally[span.tallyAt(p) + Column.amounts + binOf(fromSlow)]++;
       }
-      if (warm && span.band) {
-        span.band(
-          p,
-          name,
-          Math.exp(centre),
-          Math.exp(centre - spikeLimit * deviation),
-          Math.exp(centre + spikeLimit * deviation),
-        );
-      }
       // A stale record's amount is that fault's, and no second one.
       if (claimed[p]) continue;
-      if (spike > spikeLimit && !surge.isFlagged(state)) {
-        this.flagSpike(span, p, model, observed, spike, deviation, spikeLimit);
-      }
-      const dipPeak = dip.take(span, p, state, model, fromSlow, -fromSlow / deviation, dipLimit);
-      const surgePeak = surge.take(span, p, state, model, fromSlow, fromSlow / deviation, surgeLimit);
+      if (!surge.isFlagged(state)) excess[p * width + index] = dip.isFlagged(state) ? Number.NaN : fromCentre;
+      const dipPeak = dip.take(span, p, state, model, fromSlow, deviation, dipLimit);
+      const surgePeak = surge.take(span, p, state, model, fromSlow, deviation, surgeLimit);
 
       const most = MOST_TAUGHT * deviation;
       state[FAST] += FAST_RATE * clamp(log - usual - state[FAST], most);
@@ -108,7 +96,6 @@ export class AmountCheck implements Check {
       trace[row + DEVIATION] = Math.min(Math.abs(fromCentre), warm ? most : Infinity);
       // The first session's deviation is a guess, and would teach the tails a wrong scale.
       if (learned < 2) continue;
-      trace[row + SPIKE] = spike;
       trace[row + DIP] = dipPeak;
       trace[row + SURGE] = surgePeak;
     }
@@ -138,30 +125,7 @@ export class AmountCheck implements Check {
       const deviation = TO_DEVIATIONS * deviations.estimate(memory, next.weekday, slot, anyDeviation, 5);
       model[2 * slot + 1] = Math.max(LEAST_DEVIATION, deviation);
     }
-    for (const [i, tail] of this.tails.entries()) tail.learn(model, memory, trace, SPIKE + i, TRACE_WIDTH, to - from);
-  }
-
-  private flagSpike(
-    span: Span,
-    p: number,
-    model: Float32Array,
-    observed: number,
-    z: number,
-    deviation: number,
-    limit: number,
-  ) {
-    const { name: field } = this.field;
-    const expected = observed / Math.exp(z * deviation);
-    const reach = Math.exp(limit * deviation);
-    const found = {
-      score: this.tails[0].score(model, z),
-      observed,
-      expected,
-      low: expected / reach,
-      high: expected * reach,
-    };
-    const detail = `${factorText(observed / expected)} the usual ${field}`;
-    span.flag(p, { type: 3, check: `${field}-spike`, field, ...found, detail });
+    for (const [i, tail] of this.tails.entries()) tail.learn(model, memory, trace, DIP + i, TRACE_WIDTH, to - from);
   }
 }
 

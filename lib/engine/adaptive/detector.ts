@@ -5,6 +5,7 @@ import { levelsOf } from './level.js';
 import { MoveCheck } from './moves.js';
 import { RunCheck } from './runs.js';
 import { SilenceCheck } from './silence.js';
+import { SpikeCheck } from './spikes.js';
 import { flatRun, staleRepeat, zeroRun } from './symptoms.js';
 import { TimeShiftCheck } from './time-shift.js';
 import { Tuning } from './tuning.js';
@@ -12,7 +13,7 @@ import { Tuning } from './tuning.js';
 export const silenceCheck = (feed: Feed, { flags }: { flags: boolean }): Check =>
   new SilenceCheck(new Tuning(feed), flags);
 
-/** The default detector. Runs come first, since they claim periods, and amounts before the moves that they excuse. */
+/** The default detector. Runs come first, since they claim periods, then amounts, which excuse moves, which excuse spikes. */
 export function adaptiveChecks(feed: Feed): Check[] {
   const tuning = new Tuning(feed);
   const levels = levelsOf(feed);
@@ -25,10 +26,11 @@ export function adaptiveChecks(feed: Feed): Check[] {
     ...levels.map((level, i) => flatRun(level, i === 0)),
   ];
   return [
-    new SilenceCheck(tuning, true),
     ...symptoms.filter(({ check }) => feed.isEnabled(check)).map((symptom) => new RunCheck(tuning, symptom)),
     ...amounts.map((field, i) => new AmountCheck(tuning, field, i === 0)),
+    new SilenceCheck(tuning, true),
     ...levels.map((level, i) => new MoveCheck(tuning, level, i === 0)),
+    ...amounts.filter(({ name }) => feed.isEnabled(`${name}-spike`)).map((field) => new SpikeCheck(tuning, field)),
     ...(amounts.length > 0 && !feed.calendar.neverCloses ? [new TimeShiftCheck(tuning)] : []),
   ];
 }

@@ -7,9 +7,9 @@ const [SUM, PEAK, SINCE, LENGTH, DEPTH, STAGE] = [0, 1, 2, 3, 4, 5];
 export const DRIFT_STATE_SIZE = 6;
 const Stage = { open: 0, flagged: 1, grave: 2 } as const;
 
-/** A period counts towards a drift by as much as it strays beyond this many deviations, up to the next figure. */
-const SLACK = 1.2;
-const MOST_COUNTED = 4;
+/** A period counts towards a drift by what it strays beyond this log ratio, kept within these deviations. */
+const SLACK = { logRatio: 0.85, least: 1.2, most: 2.5 };
+const MOST_COUNTED = 3;
 /** Once flagged, the sum is held here, so that the end of a long drift is seen within a few periods. */
 const HELD_SUM = 4;
 
@@ -34,7 +34,7 @@ export class Drift {
   }
 
   /**
-   * Takes a period's log ratio to what was expected, and the same in deviations, positive in this drift's direction.
+   * Takes a period's log ratio to what was expected, and the usual size of that.
    * Returns the height of the excursion that this period ends, or 0.
    */
   take(
@@ -43,11 +43,13 @@ export class Drift {
     state: Float64Array,
     model: Float32Array,
     logRatio: number,
-    z: number,
+    deviation: number,
     limit: number,
   ): number {
     const { at } = this;
-    const sum = state[at + SUM] + Math.min(z, MOST_COUNTED) - SLACK;
+    const z = (this.condition === 'low' ? -logRatio : logRatio) / deviation;
+    const slack = Math.max(SLACK.least, Math.min(SLACK.most, SLACK.logRatio / deviation));
+    const sum = state[at + SUM] + Math.min(z - slack, MOST_COUNTED);
     if (sum <= 0) return state[at + LENGTH] === 0 ? 0 : this.end(span, p, state);
     if (state[at + LENGTH]++ === 0) state[at + SINCE] = span.session.starts[p];
     state[at + DEPTH] += logRatio;

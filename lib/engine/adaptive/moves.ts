@@ -18,6 +18,7 @@ const SLOW_RATE = 0.02;
 const MOST_TAUGHT = 4;
 /** A busy period moves further: its range grows with this power of its amount. */
 const ACTIVITY_POWER = 0.25;
+const MOST_TURBULENCE = 2.5;
 /** News moves a price overnight by far more than its minutes suggest, so only a ratio this large is flagged. */
 const OVERNIGHT_LIMIT = 0.4;
 /** A wrong unit or a split is certain enough to flag before anything is learned. */
@@ -37,7 +38,8 @@ export class MoveCheck implements Check {
   constructor(
     private readonly tuning: Tuning,
     private readonly level: Level,
-    private readonly tallied: boolean,
+    /** The main level is the one that other checks and the feed layer go by. */
+    private readonly main: boolean,
   ) {
     const slots = tuning.slots.count;
     this.id = `moves:${level.name}:${level.relative}:${tuning.shape}`;
@@ -81,6 +83,8 @@ export class MoveCheck implements Check {
       else if (close === last && high === values[before + level.highest] && low === values[before + level.lowest]) {
         // A frozen feed must not make its thaw look like a jump.
         state[STILL] += lag[p];
+        if (this.main && high === low && model[slots[p]] > 0)
+          span.turbulence[p] = this.stillness(model[slots[p]], close);
         continue;
       }
 
@@ -119,7 +123,13 @@ export class MoveCheck implements Check {
           const { low, high } = jumps.range(anchor, moveLimit * stepScale);
           span.band(p, level.name, anchor, low, high);
         }
-        if (this.tallied) span.tally[span.tallyAt(p) + Column.moves + binOf(Math.log(range / (usual * pace)))]++;
+        if (this.main) {
+          // A range within the period, so that a step in the whole feed does not pass for a moving market.
+          const within = level.highest === level.lowest ? range : distance(low, high, relative);
+          const turbulence = Math.log((within + floor + usual / 20) / (usual * pace + floor));
+          span.turbulence[p] = Math.min(turbulence, MOST_TURBULENCE);
+          span.tally[span.tallyAt(p) + Column.moves + binOf(turbulence)]++;
+        }
         range = Math.min(range, MOST_TAUGHT * Math.max(usual * pace, floor));
         state[FAST] += FAST_RATE * (range / usual - 1 - state[FAST]);
         state[SLOW] += SLOW_RATE * (range / usual - 1 - state[SLOW]);
@@ -144,6 +154,11 @@ export class MoveCheck implements Check {
       model[slot] = ranges.estimate(memory, next.weekday, slot, overall, 0.3);
     }
     for (const [i, tail] of this.tails.entries()) tail.learn(model, memory, trace, JUMP + i, TRACE_WIDTH, to - from);
+  }
+
+  private stillness(usual: number, close: number): number {
+    const floor = this.level.relative ? Math.min(this.level.tick / 2 / close, usual) : this.level.tick / 2;
+    return Math.log((floor + usual / 20) / (usual + floor));
   }
 
   private checkNight(span: Span, p: number, state: Float64Array, last: number, open: number, warm: boolean): void {

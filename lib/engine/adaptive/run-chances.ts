@@ -22,7 +22,9 @@ const HABIT = 3;
 
 const START_PRIOR = { chance: 0.5, weight: 0.5, pull: 150 };
 const CONTINUE_PRIOR = { chance: 0.25, weight: 4, pull: 8 };
-/** A slot whose few periods mostly start runs, such as an opening bar that seldom comes, speaks for itself. */
+/** The first period is seen once a day, and an opening auction can run late, so little is presumed of it. */
+const OPENING_PRIOR = { chance: 0.2, pull: 2 };
+/** A slot that has seen several runs start speaks for itself. */
 const OWN_EVIDENCE = { runs: 1.5, pull: 2 };
 
 /** For each slot, the learned chance that a run starts and the chance that it goes on. */
@@ -89,7 +91,10 @@ export class RunChances {
     for (let slot = 0; slot < this.tuning.slots.count; slot++) {
       const habitual = memory[starts.dayAt(weekday) + 2 * slot] >= OWN_EVIDENCE.runs;
       const pull = habitual ? OWN_EVIDENCE.pull : Math.min(START_PRIOR.pull * 10, 1 / anyStart);
-      const start = starts.estimate(memory, weekday, slot, anyStart, pull);
+      const start =
+        slot === this.tuning.slots.opening
+          ? starts.estimate(memory, weekday, slot, Math.max(anyStart, OPENING_PRIOR.chance), OPENING_PRIOR.pull)
+          : starts.estimate(memory, weekday, slot, anyStart, pull);
       model[2 * slot] = start;
       model[2 * slot + 1] = Math.max(
         start,

@@ -36,7 +36,10 @@ const GRAVE_MARGIN = 5;
 const LEAST_CHANCE = 0.002;
 /** Recent runs beyond those expected make the next one likelier. This is how fast that is forgotten. */
 const PACE_RETENTION = 0.985;
-const PACE_PRIOR = 2;
+const PACE_PRIOR = 3;
+/** Where runs start this often they come of thin trading, and are the more surprising the busier the last periods were. */
+const THIN = 0.001;
+const BUSY_POWER = 0.25;
 
 /** Flags a run of periods with some symptom as soon as it is too long for this entity at this time of day. */
 export class RunCheck implements Check {
@@ -72,21 +75,19 @@ export class RunCheck implements Check {
       }
       const start = model[2 * slots[p]];
       if (column >= 0 && state[STAGE] < Stage.grave) {
-        const chance = start / (start + 1 - model[2 * slots[p] + 1]);
+        const goesOn = model[2 * slots[p] + 1];
+        const chance = state[LENGTH] > 0 && state[STAGE] === Stage.open ? goesOn : start;
         const at = span.tallyAt(p) + column;
         tally[at + Spread.watched]++;
         tally[at + Spread.expected] += Math.floor(chance * TALLY_UNIT + 0.5);
         if (marks[p] === Mark.yes) tallyAffected(tally, at, chance);
       }
       if (marks[p] === Mark.yes) {
-        const likelier = 1 + Math.max(0, pace) / (PACE_PRIOR + start / (1 - PACE_RETENTION));
-        const chance = state[LENGTH] === 0 ? start / symptom.share : model[2 * slots[p] + 1];
-        trace[p - from] = this.extend(
-          span,
-          p,
-          own,
-          warm ? -Math.log10(chance * (state[LENGTH] === 0 ? likelier : 1)) : 0,
-        );
+        const starting = state[LENGTH] === 0;
+        const likelier = starting ? 1 + Math.max(0, pace) / (PACE_PRIOR + start / (1 - PACE_RETENTION)) : 1;
+        let surprise = -Math.log10((starting ? start : model[2 * slots[p] + 1]) * likelier);
+        if (start > THIN) surprise *= Math.exp(BUSY_POWER * Math.max(-1, Math.min(1, span.pace[p])));
+        trace[p - from] = this.extend(span, p, own, warm ? surprise + (starting ? Math.log10(symptom.share) : 0) : 0);
         if (state[STAGE] !== Stage.open) claimed[p] = 1;
       } else if (state[LENGTH] === 0) {
         trace[p - from] = Step.clear;

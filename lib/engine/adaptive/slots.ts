@@ -10,6 +10,8 @@ const BEFORE_CLOSE = [1, 2, 5, 9, 10, 15];
 /** Groups a session's periods into the time slots that baselines are learned for. */
 export class Slots {
   readonly count: number;
+  /** The slot of a session's first minute, or -1 where that is like any other. */
+  readonly opening: number;
   private readonly width: number;
   private readonly middle: number;
   private cached?: { session: Session; slots: Uint8Array };
@@ -18,6 +20,7 @@ export class Slots {
     const { open, close, neverCloses } = feed.calendar;
     this.width = Math.max(SLOT_MINUTES, feed.period / MINUTE);
     this.middle = Math.ceil((close - open) / this.width);
+    this.opening = neverCloses || feed.period > MINUTE ? -1 : this.middle;
     this.count = this.middle + (neverCloses ? 0 : AFTER_OPEN.length + BEFORE_CLOSE.length + 1);
   }
 

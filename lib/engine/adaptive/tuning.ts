@@ -7,16 +7,16 @@ import { Slots } from './slots.js';
  * the allowance for runs unused: a liquid stock has no gaps to flag.
  */
 export const SHARES = {
-  jump: 0.08,
-  move: 0.04,
-  wick: 0.1,
-  spike: 0.35,
-  dip: 0.08,
-  surge: 0.02,
-  gap: 0.4,
-  flat: 0.2,
-  stale: 0.15,
-  zero: 0.1,
+  jump: 0.05,
+  move: 0.02,
+  wick: 0.07,
+  spike: 0.38,
+  dip: 0.04,
+  surge: 0.01,
+  gap: 0.65,
+  flat: 0.06,
+  stale: 0.04,
+  zero: 0.05,
 } as const;
 
 /** How many periods a condition lasts in one entity before it is grave. */

@@ -33,6 +33,8 @@ export function fillSpan(span: Span, rows: Uint32Array, counts: RowCounts, flags
   presence.fill(Presence.absent, from, to);
   span.claimed.fill(0, from, to);
   span.activity.fill(0, from, to);
+  span.turbulence.fill(0, from, to);
+  span.pace.fill(0, from, to);
   winners.fill(-1, from, to);
 
   let distinct = 0;

@@ -28,6 +28,12 @@ export class Span {
   readonly lag: Int32Array;
   /** The log of the main amount over what was expected, once its check has run. */
   readonly activity: Float64Array;
+  /** The log of the main amount's recent level over its usual one, before the period, once its check has run. */
+  readonly pace: Float64Array;
+  /** Laid out as `values`: the same for each amount, or NaN where it is not known or another fault explains it. */
+  readonly excess: Float64Array;
+  /** The log of the main level's range over what was expected, once its check has run. */
+  readonly turbulence: Float64Array;
   /** 1 where an earlier check holds the period as part of a run, so that one fault is not named twice. */
   readonly claimed: Uint8Array;
   /** The winning row's place in `records`, or -1. */
@@ -55,6 +61,9 @@ export class Span {
     this.previous = new Int32Array(periods);
     this.lag = new Int32Array(periods);
     this.activity = new Float64Array(periods);
+    this.pace = new Float64Array(periods);
+    this.excess = new Float64Array(periods * width);
+    this.turbulence = new Float64Array(periods);
     this.claimed = new Uint8Array(periods);
     this.row = new Int32Array(periods);
     this.tally = new Float64Array((to - from) * tallyWidth);

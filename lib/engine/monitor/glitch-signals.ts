@@ -1,6 +1,7 @@
 import type { Feed } from '../../feed/feed.js';
 import { gravePeriods } from '../adaptive/tuning.js';
 import type { Violation } from '../findings.js';
+import { isMoving, type Market } from './market.js';
 import { fewestFeedWide, type Signal, severityOfShare } from './signal.js';
 import { counted, plural, who } from './words.js';
 
@@ -20,7 +21,12 @@ function groupOf({ check, score, severity, entity }: Violation): string | undefi
 }
 
 /** The signals in a period's glitches: splits, critical rules, and any breach that many entities share. */
-export function glitchSignals(feed: Feed, glitches: readonly Violation[], live: number): Signal[] {
+export function glitchSignals(
+  feed: Feed,
+  glitches: readonly Violation[],
+  live: number,
+  markets: readonly Market[],
+): Signal[] {
   const groups = new Map<string, Violation[]>();
   for (const glitch of glitches) {
     const group = groupOf(glitch);
@@ -42,7 +48,10 @@ export function glitchSignals(feed: Feed, glitches: readonly Violation[], live: 
       calm: gravePeriods(feed),
     };
     if (group === 'jump') {
-      if (affected < Math.max(3, JUMP_SHARE * live)) return members.flatMap((glitch) => splitSignal(feed, glitch));
+      const market = markets.find(({ time }) => time === since);
+      const news = market !== undefined && isMoving(market) && members.every((glitch) => glitch.check !== 'split');
+      if (news || affected < Math.max(3, JUMP_SHARE * live))
+        return members.flatMap((glitch) => splitSignal(feed, glitch));
       const cause =
         'No market moves this far at once: the source, the currency or the mapping of ids may have changed.';
       return [

@@ -102,7 +102,7 @@ export class MinuteMonitor {
     if (period < session.due) {
       this.watchConditions(session, time, tally, overrides);
       const signals = [
-        ...glitchSignals(feed, glitches, tally[Column.live]),
+        ...glitchSignals(feed, glitches, tally[Column.live], own.markets),
         ...across.signals,
         ...(extras.signals ?? []),
       ];
@@ -164,7 +164,7 @@ export class MinuteMonitor {
         } else if (signal) raise({ ...signal, quiet: quiet && `Expected: ${quiet}.` }, loose);
       } else if (condition !== 'unit') {
         const ongoing = tracker.current(KIND_OF[condition]) !== undefined;
-        const signal = spreadSignal(feed, this.own.spread, condition, time, tally, ongoing);
+        const signal = spreadSignal(feed, this.own.spread, condition, session, time, tally, ongoing);
         const since = Math.min(signal?.since ?? time, tracker.current(KIND_OF[condition])?.incident.started ?? time);
         if (signal)
           raise(

@@ -1,3 +1,4 @@
+import type { Session } from '../../feed/calendar.js';
 import type { Feed } from '../../feed/feed.js';
 import { Column, FAULT_SHARES, Spread, TALLY_UNIT } from '../tally.js';
 import { fewestFeedWide, type Signal, severityOfShare } from './signal.js';
@@ -25,9 +26,10 @@ export const newSpreadState = (): SpreadState => ({
   missed: { sum: 0, since: 0 },
 });
 
-/** Log likelihood ratios: the sum that opens an incident, and what a period must give to count at all. */
+/** The sum of log likelihood ratios that opens an incident. */
 const CONVINCING = 14;
-const LEAST_EVIDENCE = 0.7;
+/** A quiet spell touches many entities at once, so this much of a period's evidence is put down to that. */
+const LULL = { each: 0.03, most: 8 };
 const RATE_FADE = 0.1;
 
 export const KIND_OF = { silent: 'outage', frozen: 'frozen', zero: 'zeros' } as const;
@@ -39,7 +41,7 @@ function gather(evidence: Evidence, time: number, more: number): boolean {
 }
 
 /** How much likelier a period's affected entities are under a shared fault than by their own habits. */
-function weigh(tally: readonly number[], at: number): number {
+function weigh(tally: readonly number[], at: number, opening: boolean): number {
   const [watched, affected] = [tally[at + Spread.watched], tally[at + Spread.affected]];
   const excess = affected - tally[at + Spread.expected] / TALLY_UNIT;
   if (affected === 0 || (affected < watched && Math.round(excess) < fewestFeedWide(watched))) return 0;
@@ -48,7 +50,9 @@ function weigh(tally: readonly number[], at: number): number {
   const ratios = FAULT_SHARES.map(
     (share, i) => tally[at + Spread.evidence + i] / TALLY_UNIT + (watched - affected) * Math.log(1 - share),
   );
-  return Math.max(...ratios) >= LEAST_EVIDENCE ? Math.max(...ratios) : 0;
+  // Many entities may open late together, so at the open only the whole feed counts.
+  const best = opening ? ratios[ratios.length - 1] : Math.max(...ratios);
+  return Math.max(0, best - Math.min(LULL.most, LULL.each * watched));
 }
 
 /** The signal of a condition that more entities share than chance allows. `ongoing` says that it was given just now. */
@@ -56,14 +60,16 @@ export function spreadSignal(
   feed: Feed,
   state: SpreadState,
   condition: SpreadCondition,
+  session: Session,
   time: number,
   tally: readonly number[],
   ongoing: boolean,
 ): Signal | undefined {
   const at = Column[condition];
   const [records, live] = [tally[Column.records], tally[Column.live]];
+  const opening = time === session.starts[0] && session.due > 1 && !feed.calendar.neverCloses;
   const dead = condition === 'silent' && records === 0 && live > 0;
-  let convinced = gather(state[condition], time, weigh(tally, at));
+  let convinced = gather(state[condition], time, weigh(tally, at, opening));
   let { since } = state[condition];
   if (condition === 'silent') {
     const unlearned = tally[at + Spread.watched] === 0;
