@@ -1,5 +1,6 @@
 // Bundles the command. usage: build.mjs [OUT]
 import { build } from 'esbuild';
+import './build-page.mjs';
 
 const outdir = process.argv[2] ?? 'dist';
 

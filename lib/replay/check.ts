@@ -3,6 +3,9 @@ import type { Alert, Incident, Violation } from '../engine/findings.js';
 import { UserError } from '../feed/errors.js';
 import type { Feed } from '../feed/feed.js';
 import { listFiles } from '../read/list-files.js';
+import { ReportBuilder } from '../report/html/builder.js';
+import { digestOf } from '../report/html/digest.js';
+import { PortraitPicker } from '../report/html/portrait-picker.js';
 import type { Summary } from '../report/summary.js';
 import * as tables from '../report/tables.js';
 import { inputGlitches, inputIncident, inputRemarks } from './input-findings.js';
@@ -66,7 +69,9 @@ async function writeResults(
   onProgress: (share: number) => void,
 ): Promise<CheckResult> {
   const { feed, notes, first, last } = intake;
-  const replay = new Replay(intake, options);
+  const picker = new PortraitPicker(intake.days.length);
+  const replay = new Replay(intake, { ...options, portray: (_, periods) => picker.pick(periods) });
+  const report = new ReportBuilder(feed);
   const incidents = new Map<string, Incident>();
   const alerts: Alert[] = [];
   const totals = { sessions: 0, glitches: 0, explained: 0 };
@@ -81,6 +86,7 @@ async function writeResults(
 
   for await (const result of replay.sessions()) {
     totals.sessions++;
+    report.add(digestOf(feed, result));
     write('glitches', result.glitches);
     write('explained', result.explained);
     out.append('hours.csv', result.hours.map((row) => tables.hourLine(feed, row)).join(''));
@@ -105,6 +111,7 @@ async function writeResults(
   };
   out.append('entities.csv', tables.ENTITIES_HEADER + entities.map(tables.entityLine).join(''));
   out.append('incidents.jsonl', all.map((incident) => tables.incidentLine(feed, incident)).join(''));
+  out.append('report.html', report.html({ summary, incidents: unread ? [unread] : [] }));
   out.append('summary.json', `${JSON.stringify(summary, null, 2)}\n`);
   return { summary, incidents: all, alerts };
 }

@@ -1,0 +1,151 @@
+import type { Incident, Violation } from '../../engine/findings.js';
+import type { HourRow } from '../../engine/monitor/hours.js';
+import { symbolKey } from '../../engine/monitor/reference.js';
+import { Column, medianOf, Spread } from '../../engine/tally.js';
+import { periodAt } from '../../feed/calendar.js';
+import type { Feed } from '../../feed/feed.js';
+import type { SessionResult } from '../session-result.js';
+import { type Flag, flagOf, gravest, gravestFirst, groupBy } from './flags.js';
+import { rounded, type Value } from './numbers.js';
+import { type Sketch, sketchesOf } from './sketch.js';
+
+export const DIGEST_FORMAT = 1;
+
+/** What each period of a session held, with null where it was not scored. */
+export interface PeriodSeries {
+  /** Entities that reported. */
+  arrivals: Value[];
+  glitches: Value[];
+  /** Records that came after their period was sealed. */
+  late?: Value[];
+  /** The rest are kept for sessions with an incident: entities frozen, at zero, and their amount against its usual. */
+  frozen?: Value[];
+  zero?: Value[];
+  activity?: Value[];
+}
+
+export interface CheckCount {
+  check: string;
+  type: number;
+  glitches: number;
+  explained: number;
+}
+
+/** An incident, with the files of its first entities. */
+export type FiledIncident = Incident & { files?: string[] };
+
+/** All that the report needs of one session. Plain JSON. */
+export interface SessionDigest {
+  format: typeof DIGEST_FORMAT;
+  day: number;
+  series: PeriodSeries;
+  /** The periods of feed-wide faults, which belong in no baseline. */
+  spoiled: number[];
+  hours: HourRow[];
+  checks: CheckCount[];
+  /** By column. Empty until the session has closed. `ours` and `theirs` are the daily values that are cross-checked. */
+  days: { entity: string[]; records: number[]; warmingUp: number[]; ours?: Value[]; theirs?: Value[] };
+  counts: [entity: string, check: string, glitches: number][];
+  /** A sample: the gravest of each entity's violations. */
+  flags: Flag[];
+  incidents: FiledIncident[];
+  sketches: Sketch[];
+}
+
+const MOST = { flags: 600, flagsEach: 12, files: 100 };
+const FEWEST_FOR_MEDIAN = 3;
+
+function seriesOf({ session, periods, glitches, explained, incidents }: SessionResult): PeriodSeries {
+  const from = periods.length > 0 ? periodAt(session, periods[0].time) : 0;
+  const each = (read: (outcome: SessionResult['periods'][number]) => Value) => {
+    const values = new Array<Value>(session.periods).fill(null);
+    for (let i = 0, p = from; i < periods.length; i++, p++) {
+      if (session.starts[p] !== periods[i].time) p = periodAt(session, periods[i].time);
+      values[p] = read(periods[i]);
+    }
+    return values;
+  };
+  const late = groupBy(
+    [...glitches, ...explained].filter(({ check }) => check === 'late'),
+    ({ time }) => time,
+  );
+  return {
+    arrivals: each(({ tally }) => tally[Column.records]),
+    glitches: each((outcome) => outcome.glitches.length),
+    ...(late.size > 0 && { late: each(({ time }) => late.get(time)?.length ?? 0) }),
+    ...((incidents.some(({ alerted }) => alerted) || periods.some(({ spoiled }) => spoiled)) && {
+      frozen: each(({ tally }) => tally[Column.frozen + Spread.affected]),
+      zero: each(({ tally }) => tally[Column.zero + Spread.affected]),
+      activity: each(({ tally }) => rounded(Math.exp(medianOf(tally, Column.amounts, FEWEST_FOR_MEDIAN)), 2)),
+    }),
+  };
+}
+
+function daysOf(feed: Feed, { days, reference }: SessionResult): SessionDigest['days'] {
+  const columns = {
+    entity: days.map(({ entity }) => entity),
+    records: days.map(({ records }) => records),
+    warmingUp: days.map(({ warmingUp }) => Number(warmingUp)),
+  };
+  const [field] = Object.keys(feed.settings.reference.fields);
+  if (reference.length === 0 || !field) return columns;
+  const bySymbol = new Map(reference.map((row) => [symbolKey(row.symbol), row.values[field]]));
+  const theirs = (entity: string) => bySymbol.get(symbolKey(feed.nameOf(entity))) ?? bySymbol.get(symbolKey(entity));
+  return {
+    ...columns,
+    ours: days.map(({ totals }) => rounded(totals[field], 6)),
+    theirs: days.map(({ entity }) => rounded(theirs(entity), 6)),
+  };
+}
+
+function checkCounts(violations: readonly Violation[]): CheckCount[] {
+  return [...groupBy(violations, ({ check }) => check)].map(([check, all]) => {
+    const explained = all.filter(({ explanation }) => explanation).length;
+    return { check, type: all[0].type, glitches: all.length - explained, explained };
+  });
+}
+
+function filedIncidents({ incidents, periods }: SessionResult, byEntity: Map<string, Violation[]>): FiledIncident[] {
+  if (incidents.length === 0) return [];
+  const notices = groupBy(
+    periods.flatMap((period) => period.notices),
+    ({ entity }) => entity,
+  );
+  return [...new Map(incidents.map((incident) => [incident.id, incident])).values()].map((incident) => {
+    const { started, resolved = Infinity } = incident;
+    const fileOf = (entity: string) =>
+      byEntity.get(entity)?.find(({ time, file }) => file && time >= started && time <= resolved)?.file ??
+      notices.get(entity)?.findLast(({ since, file }) => file && since <= resolved)?.file ??
+      '';
+    return { ...incident, files: incident.entities.slice(0, MOST.files).map(fileOf) };
+  });
+}
+
+/** Boils a session down for the report. The session may be unfinished. */
+export function digestOf(feed: Feed, result: SessionResult): SessionDigest {
+  const { session, periods, hours, portraits } = result;
+  const violations = [...result.glitches, ...result.explained];
+  const byEntity = groupBy(violations, ({ entity }) => entity);
+  const flagsEach = Math.max(1, Math.min(MOST.flagsEach, Math.floor(MOST.flags / byEntity.size)));
+  const counts: SessionDigest['counts'] = [];
+  for (const [entity, own] of byEntity) {
+    for (const { check, glitches } of checkCounts(own)) if (entity && glitches) counts.push([entity, check, glitches]);
+  }
+  return {
+    format: DIGEST_FORMAT,
+    day: session.day,
+    series: seriesOf(result),
+    spoiled: periods.filter(({ spoiled }) => spoiled).map(({ time }) => periodAt(session, time)),
+    hours,
+    checks: checkCounts(violations),
+    days: daysOf(feed, result),
+    counts,
+    flags: [...byEntity.values()]
+      .flatMap((own) => gravest(own, flagsEach))
+      .sort(gravestFirst)
+      .slice(0, MOST.flags)
+      .map(flagOf),
+    incidents: filedIncidents(result, byEntity),
+    sketches: sketchesOf(feed, session, portraits, (entity) => byEntity.get(entity) ?? []),
+  };
+}

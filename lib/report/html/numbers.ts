@@ -1,0 +1,16 @@
+/** A number as JSON keeps it: null where there is none. */
+export type Value = number | null;
+
+const POWERS = Array.from({ length: 23 }, (_, i) => 10 ** i);
+
+/** Drops the digits that no chart shows, since they do not compress. Several times faster than `toPrecision`. */
+export function rounded(value: number | undefined, digits: number): Value {
+  if (value === undefined || !Number.isFinite(value)) return null;
+  if (Number.isInteger(value)) return value;
+  const decimals = Math.max(0, digits - 1 - Math.floor(Math.log10(Math.abs(value))));
+  return decimals < POWERS.length ? Math.round(value * POWERS[decimals]) / POWERS[decimals] : value;
+}
+
+export const cut = (text: string, most: number): string => (text.length > most ? `${text.slice(0, most - 1)}…` : text);
+
+export const sum = (values: readonly number[]): number => values.reduce((total, value) => total + value, 0);

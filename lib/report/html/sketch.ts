@@ -1,0 +1,129 @@
+import type { Portrait } from '../../engine/entity/portrait.js';
+import { Shard } from '../../engine/entity/shard.js';
+import type { Violation } from '../../engine/findings.js';
+import type { Records } from '../../engine/records.js';
+import { periodAt, type Session } from '../../feed/calendar.js';
+import { Feed, type Field } from '../../feed/feed.js';
+import { type Flag, flagOf, gravest } from './flags.js';
+import { rounded, type Value } from './numbers.js';
+
+/** One field over a session. Arrays are by period. */
+export interface Panel {
+  field: string;
+  /** The fields whose flags belong on this panel: its own, and those that follow it. */
+  fields: string[];
+  amount: boolean;
+  values: Value[];
+  band?: { expected: Value[]; low: Value[]; high: Value[] };
+  /** The periods in which TR flags one of `fields`. */
+  tr: number[];
+}
+
+/** A portrait, ready to draw. Plain JSON. */
+export interface Sketch {
+  entity: string;
+  day: number;
+  panels: Panel[];
+  flags: Flag[];
+  /** How many glitches the chosen detector and the rules found, and how many TR finds. */
+  glitches: number;
+  trGlitches: number;
+}
+
+const MOST = { panels: 4, flags: 60 };
+
+function recordsOf(feed: Feed, { periods }: Session, portraits: readonly Portrait[]): Records {
+  const { width } = feed;
+  const room = portraits.length * periods;
+  const [entity, period, values] = [new Uint32Array(room), new Uint16Array(room), new Float64Array(room * width)];
+  let count = 0;
+  for (const [i, portrait] of portraits.entries()) {
+    for (let p = 0; p < periods; p++) {
+      let empty = true;
+      for (let f = 0; f < width; f++) {
+        values[count * width + f] = portrait.values[p * width + f];
+        empty &&= Number.isNaN(portrait.values[p * width + f]);
+      }
+      if (empty) continue;
+      entity[count] = i;
+      period[count++] = p;
+    }
+  }
+  const sources = { files: [''], file: new Uint32Array(count), line: new Uint32Array(count) };
+  const entities = portraits.map((portrait) => portrait.entity);
+  return { count, entities, entity, period, values, ...sources, categories: [], rejections: [] };
+}
+
+const trFeeds = new WeakMap<Feed, Feed>();
+
+/** What TR makes of the same records. It starts afresh, so it says nothing of the session's first one. */
+function trGlitches(feed: Feed, session: Session, portraits: readonly Portrait[]): Violation[] {
+  const trFeed = trFeeds.get(feed) ?? new Feed({ ...feed.settings, detector: 'tr', groups: [] }, feed.table);
+  trFeeds.set(feed, trFeed);
+  const shard = new Shard(trFeed, () => false);
+  const { periods } = shard.score(session, 0, session.periods, recordsOf(feed, session, portraits));
+  return periods.flatMap(({ violations }) => violations.filter(({ check }) => check === 'tr'));
+}
+
+function column(values: Float64Array, digits: number, first = 0, step = 1): Value[] {
+  const picked: Value[] = [];
+  for (let i = first; i < values.length; i += step) picked.push(rounded(values[i], digits));
+  return picked;
+}
+
+function panelOf(feed: Feed, { values, bands }: Portrait, { name, index, behaves }: Field, drawn: Field[]) {
+  const amount = behaves === 'amount';
+  const band = Object.hasOwn(bands, name) ? bands[name] : undefined;
+  const digits = amount ? 2 : 6;
+  const followers = feed.fields.filter((field) => field.follows === name && !drawn.includes(field));
+  return {
+    field: name,
+    fields: [name, ...followers.map((field) => field.name)],
+    amount,
+    values: column(values, 8, index, feed.width),
+    band: band && {
+      expected: column(band.expected, digits),
+      low: column(band.low, digits),
+      high: column(band.high, digits),
+    },
+  };
+}
+
+/** The fields that lead, and any other that was flagged against a range of its own. The flagged ones are kept first. */
+function fieldsToDraw(feed: Feed, { bands }: Portrait, violations: readonly Violation[]): Field[] {
+  const flagged = new Set(violations.map(({ field }) => field));
+  const need = ({ name, follows }: Field) => (flagged.has(name) ? 1 : 0) + (follows ? 0 : 1);
+  return feed.fields
+    .filter(
+      ({ name, type, follows }) =>
+        type !== 'category' && (!follows || (flagged.has(name) && Object.hasOwn(bands, name))),
+    )
+    .sort((a, b) => need(b) - need(a))
+    .slice(0, MOST.panels)
+    .sort((a, b) => a.index - b.index);
+}
+
+/** `violationsOf` gives an entity's glitches and explained violations in the session. */
+export function sketchesOf(
+  feed: Feed,
+  session: Session,
+  portraits: readonly Portrait[],
+  violationsOf: (entity: string) => Violation[],
+): Sketch[] {
+  if (portraits.length === 0) return [];
+  const everyTr = feed.settings.detector === 'tr' ? [] : trGlitches(feed, session, portraits);
+  return portraits.map((portrait) => {
+    const { entity, day } = portrait;
+    const violations = violationsOf(entity);
+    const tr = everyTr.filter((glitch) => glitch.entity === entity);
+    const drawn = fieldsToDraw(feed, portrait, violations);
+    const panels = drawn.map((field) => {
+      const panel = panelOf(feed, portrait, field, drawn);
+      const flagged = tr.filter((glitch) => panel.fields.includes(glitch.field));
+      return { ...panel, tr: [...new Set(flagged.map(({ time }) => periodAt(session, time)))] };
+    });
+    const flags = gravest(violations, MOST.flags).map(flagOf);
+    const glitches = violations.filter(({ explanation }) => !explanation).length;
+    return { entity, day, panels, flags: flags.sort((a, b) => a.time - b.time), glitches, trGlitches: tr.length };
+  });
+}
