@@ -58,7 +58,7 @@ export class Alarms extends Construct {
     const { lambda } = this.relay;
     const alarm = new Alarm(part, name, {
       alarmName,
-      alarmDescription: `${spec.summary}.\nWhat to do: docs/runbook.md#${name}`,
+      alarmDescription: `${spec.summary}\nfeedwatch/docs/runbook.md#${name}`,
       metric: spec.metric,
       threshold: spec.above,
       comparisonOperator: ComparisonOperator.GREATER_THAN_THRESHOLD,
