@@ -16,6 +16,16 @@ export function program(): Command {
     .option('--workers <count>', 'threads to use; the default is every core', wholeNumber(1, 256))
     .action(async (paths, options) => (await import('./check.js')).check(paths, options));
 
+  root
+    .command('init')
+    .description('learn settings from sample files, and write them with their evidence')
+    .argument('<path...>', 'files, or folders to search')
+    .option('--out <file>', 'where the settings go; - prints them', 'feedwatch.yaml')
+    .option('--force', 'replace the file if it exists')
+    .option('--timezone <zone>', "the feed's IANA time zone, where the sample does not show it")
+    .option('--input <keys>', 'keys of `input` that the sample leaves open, such as "dateOrder: day-first"')
+    .action(async (paths, options) => (await import('./init.js')).init(paths, options));
+
   withFeedOptions(root.command('repair'))
     .description('write a cleaned copy of files, and a log of every change')
     .argument('<path...>', 'files, or folders to search')

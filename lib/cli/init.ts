@@ -1,0 +1,39 @@
+import { existsSync, writeFileSync } from 'node:fs';
+import { parse } from 'yaml';
+import { messageOf, UserError } from '../feed/errors.js';
+import { profile } from '../profile/profile.js';
+
+export interface InitOptions {
+  out: string;
+  force?: boolean;
+  timezone?: string;
+  input?: string;
+}
+
+function inputFrom(text: string): object {
+  try {
+    return parse(/^\s*\{/.test(text) ? text : `{ ${text} }`);
+  } catch (error) {
+    throw new UserError(`Write --input as in "dateOrder: day-first, decimal: comma". ${messageOf(error)}`);
+  }
+}
+
+export async function init(paths: string[], { out, force, timezone, input }: InitOptions): Promise<void> {
+  if (out !== '-' && !force && existsSync(out)) {
+    throw new UserError(`${out} exists. Name another file with --out, or replace it with --force.`);
+  }
+  const { yaml, remarks } = await profile(paths, {
+    timezone,
+    input: input === undefined ? undefined : inputFrom(input),
+  });
+  if (out === '-') {
+    process.stdout.write(yaml);
+    return;
+  }
+  try {
+    writeFileSync(out, yaml, { flag: force ? 'w' : 'wx' });
+  } catch (error) {
+    throw new UserError(`Cannot write ${out}: ${messageOf(error)}`);
+  }
+  console.log(`${remarks.join('\n')}\nWrote ${out}. Read it over, then give it to feedwatch check with --config.`);
+}
