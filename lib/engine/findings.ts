@@ -37,6 +37,8 @@ export interface Notice {
   entity: string;
   /** The check that speaks, since several can hold an entity in the same condition. */
   source: string;
+  /** The name of the glitch that goes with it. */
+  check: string;
   condition: Condition;
   phase: 'began' | 'grave' | 'ended' | 'normal';
   /** The start of the condition's first period. */

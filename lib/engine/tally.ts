@@ -37,19 +37,23 @@ export const Spread = {
   width: 3 + FAULT_SHARES.length,
 } as const;
 
+/** The symptoms that are counted across the feed. */
+export type SpreadName = 'silent' | 'flat' | 'stale' | 'zero';
+
 /** A histogram of natural logarithms, centred on zero. */
 export const Histogram = { bins: 32, step: 0.25 } as const;
 
 const SPREADS = 2;
-const HISTOGRAMS = SPREADS + 3 * Spread.width;
+const HISTOGRAMS = SPREADS + 4 * Spread.width;
 
 export const Column = {
   records: 0,
   /** Entities that have ever reported, or that the table expects. */
   live: 1,
   silent: SPREADS,
-  frozen: SPREADS + Spread.width,
+  flat: SPREADS + Spread.width,
   zero: SPREADS + 2 * Spread.width,
+  stale: SPREADS + 3 * Spread.width,
   /** Each entity's move against its own recent moves. */
   moves: HISTOGRAMS,
   /** Each entity's amount against its own recent amounts. */

@@ -66,7 +66,8 @@ export class AmountCheck implements Check {
       const observed = values[p * width + index];
       excess[p * width + index] = Number.NaN;
       if (this.main) span.pace[p] = state[FAST];
-      if (presence[p] !== Presence.valid || !(observed > 0)) continue;
+      // The record stamped at the close may hold an auction or a single trade, so no amount is wrong for it.
+      if (presence[p] !== Presence.valid || !(observed > 0) || p >= session.due) continue;
       const log = Math.log(observed);
       const row = (p - from) * TRACE_WIDTH;
       const usual = model[2 * slots[p]];

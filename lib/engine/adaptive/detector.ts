@@ -20,17 +20,17 @@ export function adaptiveChecks(feed: Feed): Check[] {
   const amounts = feed.fields.filter(({ behaves, type }) => behaves === 'amount' && type !== 'category');
   const ranged = levels.find(({ highest, lowest }) => highest !== lowest);
   const symptoms = [
-    ...(ranged ? [staleRepeat(feed, false, ranged)] : []),
+    ...(ranged ? [staleRepeat(feed, true, ranged)] : []),
     ...amounts.map((field, i) => zeroRun(field, i === 0, levels[0])),
-    ...(levels.length + amounts.length > 0 ? [staleRepeat(feed, levels.length === 0)] : []),
+    ...(levels.length + amounts.length > 0 ? [staleRepeat(feed, !ranged)] : []),
     ...levels.map((level, i) => flatRun(level, i === 0)),
   ];
   return [
-    ...symptoms.filter(({ check }) => feed.isEnabled(check)).map((symptom) => new RunCheck(tuning, symptom)),
+    ...symptoms.map((symptom) => new RunCheck(tuning, symptom)),
     ...amounts.map((field, i) => new AmountCheck(tuning, field, i === 0)),
     new SilenceCheck(tuning, true),
     ...levels.map((level, i) => new MoveCheck(tuning, level, i === 0)),
-    ...amounts.filter(({ name }) => feed.isEnabled(`${name}-spike`)).map((field) => new SpikeCheck(tuning, field)),
+    ...amounts.map((field) => new SpikeCheck(tuning, field)),
     ...(amounts.length > 0 && !feed.calendar.neverCloses ? [new TimeShiftCheck(tuning)] : []),
   ];
 }

@@ -15,13 +15,17 @@ const HELD_SUM = 4;
 
 /** A cumulative sum that finds an amount staying too low, or too high, for several periods. */
 export class Drift {
+  private readonly check: string;
+
   constructor(
     private readonly tuning: Tuning,
     private readonly field: string,
     private readonly condition: 'low' | 'high',
     private readonly at: number,
     readonly tail: Tail,
-  ) {}
+  ) {
+    this.check = `${field}-${condition === 'low' ? 'dip' : 'surge'}`;
+  }
 
   /** Whether a drift may be under way, so that today's pace should not follow it. */
   isSuspect(state: Float64Array, patience: number): boolean {
@@ -78,13 +82,10 @@ export class Drift {
   }
 
   private flag(span: Span, p: number, state: Float64Array, score: number, logRatio: number): void {
-    const { at, field } = this;
+    const { at, field, check } = this;
     const observed = span.values[p * span.width + this.tuning.feed.field(field).index];
-    const check = `${field}-${this.condition === 'low' ? 'dip' : 'surge'}`;
     const detail = `${factorText(this.ratio(state))} the usual ${field} for ${state[at + LENGTH]} periods`;
-    if (this.tuning.feed.isEnabled(check)) {
-      span.flag(p, { type: 3, check, field, score, observed, expected: observed / Math.exp(logRatio), detail });
-    }
+    span.flag(p, { type: 3, check, field, score, observed, expected: observed / Math.exp(logRatio), detail });
     state[at + STAGE] = Stage.flagged;
     this.announce(span, p, state, 'began');
   }
@@ -94,8 +95,16 @@ export class Drift {
   }
 
   private announce(span: Span, p: number, state: Float64Array, phase: 'began' | 'grave' | 'ended' | 'normal'): void {
-    const { condition, field } = this;
+    const { condition, field, check } = this;
     const since = state[this.at + SINCE];
-    span.notify(p, { source: `${condition}:${field}`, condition, phase, field, since, ratio: this.ratio(state) });
+    span.notify(p, {
+      source: `${condition}:${field}`,
+      check,
+      condition,
+      phase,
+      field,
+      since,
+      ratio: this.ratio(state),
+    });
   }
 }

@@ -123,7 +123,15 @@ export class Jumps {
   private announce(span: Span, p: number, state: Float64Array, phase: 'grave' | 'ended' | 'normal'): void {
     const { name: field } = this.level;
     const ratio = Number(Math.exp(state[SHIFT]).toPrecision(1));
-    span.notify(p, { source: `unit:${field}`, condition: 'unit', phase, field, since: state[SHIFT_TIME], ratio });
+    span.notify(p, {
+      source: `unit:${field}`,
+      check: 'wrong-unit',
+      condition: 'unit',
+      phase,
+      field,
+      since: state[SHIFT_TIME],
+      ratio,
+    });
   }
 
   private stepOf(from: number, to: number): number {

@@ -1,7 +1,7 @@
 import type { Check, Lesson, Own } from '../entity/check.js';
 import type { Span } from '../entity/span.js';
 import type { Condition } from '../findings.js';
-import { Column, FAULT_SHARES, Spread, TALLY_UNIT } from '../tally.js';
+import { Column, FAULT_SHARES, Spread, type SpreadName, TALLY_UNIT } from '../tally.js';
 import { RunChances, Step } from './run-chances.js';
 import type { Tuning } from './tuning.js';
 
@@ -13,10 +13,10 @@ export interface Symptom {
   id: string;
   check: string;
   field: string;
-  condition: Condition & keyof typeof Column;
+  condition: Condition;
   share: number;
-  /** Whether it counts towards a feed-wide fault. Of symptoms that overlap, one does. */
-  tallied: boolean;
+  /** Where it counts towards a feed-wide fault. Of symptoms that overlap, one does. */
+  spread?: SpreadName;
   /** Whether a run is reported as a violation, besides being told to the feed layer. */
   flags: boolean;
   /** Writes a `Mark` for each of the span's periods. */
@@ -64,7 +64,7 @@ export class RunCheck implements Check {
     const { marks, symptom } = this;
     const slots = this.tuning.slots.of(span.session);
     const warm = own.learned >= this.tuning.warmUp;
-    const column = warm && symptom.tallied ? Column[symptom.condition] : -1;
+    const column = warm && symptom.spread ? Column[symptom.spread] : -1;
     this.markPeriods(span, own, marks);
     if (from === 0) this.acceptIfLasting(span, own);
     let pace = state[PACE];
@@ -155,8 +155,8 @@ export class RunCheck implements Check {
   }
 
   private announce(span: Span, p: number, state: Float64Array, phase: 'began' | 'grave' | 'ended' | 'normal'): void {
-    const { condition, field, id } = this.symptom;
-    span.notify(p, { source: id, condition, phase, field, since: state[SINCE] });
+    const { condition, field, id, check } = this.symptom;
+    span.notify(p, { source: id, check, condition, phase, field, since: state[SINCE] });
   }
 }
 

@@ -20,7 +20,14 @@ export class SilenceCheck extends RunCheck {
   constructor(tuning: Tuning, flags: boolean) {
     const { record } = tuning.feed.settings.words;
     const describe = (periods: number) => (periods === 1 ? `no ${record}` : `no ${record} for ${periods} periods`);
-    const kind = { id: 'gap', check: 'gap', field: '', condition: 'silent', share: SHARES.gap, tallied: true } as const;
+    const kind = {
+      id: 'gap',
+      check: 'gap',
+      field: '',
+      condition: 'silent',
+      share: SHARES.gap,
+      spread: 'silent',
+    } as const;
     super(tuning, { ...kind, flags, describe, mark: () => {} }, 3);
   }
 

@@ -32,6 +32,12 @@ export class Slots {
     return this.cached.slots;
   }
 
+  /** The record stamped at the close is rare, so its scale in `bySlot` is kept no lower than the last minute's. */
+  floorClosing(bySlot: Float32Array): void {
+    if (this.feed.calendar.neverCloses) return;
+    bySlot[this.count - 1] = Math.max(bySlot[this.count - 1], bySlot[this.middle + AFTER_OPEN.length]);
+  }
+
   private slotOf({ minutes, starts, due }: Session, period: number): number {
     const sinceOpen = minutes[period] - this.feed.calendar.open;
     if (!this.feed.calendar.neverCloses) {

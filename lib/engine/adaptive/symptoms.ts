@@ -27,7 +27,7 @@ export const flatRun = (level: Level, tallied: boolean): Symptom => ({
   field: level.name,
   condition: 'frozen',
   share: SHARES.flat,
-  tallied,
+  spread: tallied ? 'flat' : undefined,
   flags: true,
   describe: lasting(`${level.name} has not moved`),
   mark(span, marks) {
@@ -61,7 +61,7 @@ export function staleRepeat(feed: Feed, tallied: boolean, moving?: Level): Sympt
     field: '',
     condition: 'frozen',
     share: SHARES.stale,
-    tallied,
+    spread: tallied ? 'stale' : undefined,
     flags: true,
     describe: lasting(`the same ${feed.settings.words.record} again`),
     mark(span, marks) {
@@ -81,7 +81,7 @@ export const zeroRun = ({ name, index }: Field, tallied: boolean, level?: Level)
   field: name,
   condition: 'zero',
   share: SHARES.zero,
-  tallied,
+  spread: tallied ? 'zero' : undefined,
   flags: true,
   describe: lasting(`no ${name}`),
   mark({ from, to, values, width, presence }, marks) {

@@ -13,7 +13,7 @@ export const SHARES = {
   spike: 0.38,
   dip: 0.04,
   surge: 0.01,
-  gap: 0.65,
+  gap: 0.85,
   flat: 0.06,
   stale: 0.04,
   zero: 0.05,

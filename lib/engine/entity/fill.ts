@@ -27,7 +27,7 @@ export function sameValues(
 }
 
 /** Lays one entity's rows out by period. Where a key repeats the last row wins, and the others are flagged. */
-export function fillSpan(span: Span, rows: Uint32Array, counts: RowCounts, flags: (check: string) => boolean): void {
+export function fillSpan(span: Span, rows: Uint32Array, counts: RowCounts): void {
   const { from, to, width, presence, values, row: winners, records } = span;
   const { period, file, line, values: source } = records;
   presence.fill(Presence.absent, from, to);
@@ -57,7 +57,7 @@ export function fillSpan(span: Span, rows: Uint32Array, counts: RowCounts, flags
     if (winners[p] === row) continue;
     const check = sameValues(source, row * width, values, p * width, width) ? 'duplicate' : 'restated';
     counts[check]++;
-    if (flags(check)) span.flag(p, { type: 3, check, field: '', file: records.files[file[row]], line: line[row] });
+    span.flag(p, { type: 3, check, field: '', file: records.files[file[row]], line: line[row] });
   }
 }
 

@@ -141,7 +141,7 @@ export class Shard {
     span.entity = entity.id;
     span.listed = this.feed.rowOf(entity.id) !== undefined;
     span.lastSource = entity.lastSource;
-    fillSpan(span, scored.rows.get(entity.id) ?? NO_ROWS, counts, (check) => this.feed.isEnabled(check));
+    fillSpan(span, scored.rows.get(entity.id) ?? NO_ROWS, counts);
     for (const period of scored.unreadablePeriods.get(entity.id) ?? []) {
       if (span.presence[period] === Presence.absent) span.presence[period] = Presence.invalid;
     }

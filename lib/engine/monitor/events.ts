@@ -6,7 +6,12 @@ import type { Violation, Window } from '../findings.js';
 /** The jump that ends an event, or the last sign of it, can come just after the time that the user gives. */
 const AFTERMATH_PERIODS = 1;
 
-function windowsOf(feed: Feed, event: EventSettings, year: number): Window[] {
+function windowsOf(feed: Feed, event: EventSettings, today: string): Window[] {
+  if (event.daily) {
+    const runs = today >= event.date && today <= (event.lastDate ?? today);
+    return runs ? windowsOf(feed, { ...event, daily: false, date: today, lastDate: today }, today) : [];
+  }
+  const year = Number(today.slice(0, 4));
   const first = Number(event.date.slice(0, 4));
   // Last year's may reach into this one.
   return (event.yearly ? [year - 1, year] : [first]).map((inYear) => {
@@ -21,9 +26,9 @@ function windowsOf(feed: Feed, event: EventSettings, year: number): Window[] {
   });
 }
 
-/** The settings' events, as windows that are good for any time in a date's year. */
+/** The settings' events, as windows that are good for a date. */
 export const eventWindows = (feed: Feed, date: string): Window[] =>
-  feed.settings.events.flatMap((event) => windowsOf(feed, event, Number(date.slice(0, 4))));
+  feed.settings.events.flatMap((event) => windowsOf(feed, event, date));
 
 const lists = (feed: Feed, { entities }: Window, entity: string): boolean =>
   !entities || entities.includes(entity) || entities.includes(feed.nameOf(entity));

@@ -13,7 +13,7 @@ import { type Market, marketExplanation, marketOf } from './market.js';
 import { inOrder } from './order.js';
 import { shortSessionExcuse } from './short-session.js';
 import type { Signal } from './signal.js';
-import { KIND_OF, newSpreadState, type SpreadState, spreadSignal } from './spread.js';
+import { KIND_OF, newSpreadState, SPREADS_OF, type SpreadState, spreadSignal } from './spread.js';
 import { type Changes, type Tracked, Tracker } from './tracker.js';
 
 /** Plain JSON. */
@@ -91,11 +91,11 @@ export class MinuteMonitor {
     own.verdict.feedAlive ||= tally[Column.records] > 0;
 
     const across = checkAcross(feed, own.across, session, period, result.carried);
-    const violations = inOrder([...result.violations, ...across.violations, ...(extras.violations ?? [])]).map(
-      (violation) => this.explain(violation, session, overrides),
-    );
+    const enabled = ({ check }: { check: string }) => feed.isEnabled(check);
+    const found = [...result.violations, ...across.violations, ...(extras.violations ?? [])].filter(enabled);
+    const violations = inOrder(found).map((violation) => this.explain(violation, session, overrides));
     const glitches = violations.filter(({ explanation }) => !explanation);
-    const notices = inOrder([...result.notices]);
+    const notices = inOrder(result.notices.filter(enabled));
     for (const notice of notices) this.conditions.take(notice);
 
     // Nothing is due at the close, so nothing can be missed or recover there.
@@ -162,14 +162,15 @@ export class MinuteMonitor {
           conditions.claim(loose, open);
           tracker.addEntities(open, worstFirst(loose));
         } else if (signal) raise({ ...signal, quiet: quiet && `Expected: ${quiet}.` }, loose);
-      } else if (condition !== 'unit') {
-        const ongoing = tracker.current(KIND_OF[condition]) !== undefined;
-        const signal = spreadSignal(feed, this.own.spread, condition, session, time, tally, ongoing);
-        const since = Math.min(signal?.since ?? time, tracker.current(KIND_OF[condition])?.incident.started ?? time);
-        if (signal)
+      }
+      for (const spread of SPREADS_OF[condition] ?? []) {
+        const ongoing = tracker.current(KIND_OF[spread]) !== undefined;
+        const signal = spreadSignal(feed, this.own.spread, spread, session, time, tally, ongoing);
+        const since = Math.min(signal?.since ?? time, tracker.current(KIND_OF[spread])?.incident.started ?? time);
+        if (signal && (signal.neverNormal || signal.checks?.some((check) => feed.isEnabled(check))))
           raise(
             signal,
-            loose.filter((held) => held.since >= since - LEAD * feed.period),
+            loose.filter((held) => !held.incident && held.since >= since - LEAD * feed.period),
           );
       }
       loose = loose.filter(({ incident, phase }) => !incident && phase === 'grave');

@@ -1,10 +1,9 @@
 import type { Session } from '../../feed/calendar.js';
 import type { Feed } from '../../feed/feed.js';
-import { Column, FAULT_SHARES, Spread, TALLY_UNIT } from '../tally.js';
+import type { Condition } from '../findings.js';
+import { Column, FAULT_SHARES, Spread, type SpreadName, TALLY_UNIT } from '../tally.js';
 import { fewestFeedWide, type Signal, severityOfShare } from './signal.js';
 import { counted, plural, withCommas } from './words.js';
-
-export type SpreadCondition = 'silent' | 'frozen' | 'zero';
 
 /** Evidence gathered over the latest periods. Plain JSON. */
 export interface Evidence {
@@ -12,7 +11,7 @@ export interface Evidence {
   since: number;
 }
 
-export interface SpreadState extends Record<SpreadCondition, Evidence> {
+export interface SpreadState extends Record<SpreadName, Evidence> {
   /** For use before entities are learned: the recent records in a period, and those missed in the present silence. */
   rate: number;
   missed: Evidence;
@@ -20,7 +19,8 @@ export interface SpreadState extends Record<SpreadCondition, Evidence> {
 
 export const newSpreadState = (): SpreadState => ({
   silent: { sum: 0, since: 0 },
-  frozen: { sum: 0, since: 0 },
+  flat: { sum: 0, since: 0 },
+  stale: { sum: 0, since: 0 },
   zero: { sum: 0, since: 0 },
   rate: 0,
   missed: { sum: 0, since: 0 },
@@ -32,7 +32,13 @@ const CONVINCING = 14;
 const LULL = { each: 0.03, most: 8 };
 const RATE_FADE = 0.1;
 
-export const KIND_OF = { silent: 'outage', frozen: 'frozen', zero: 'zeros' } as const;
+/** The symptoms by which each condition shows across the feed, and the kind of incident that each opens. */
+export const SPREADS_OF: Partial<Record<Condition, SpreadName[]>> = {
+  silent: ['silent'],
+  frozen: ['stale', 'flat'],
+  zero: ['zero'],
+};
+export const KIND_OF = { silent: 'outage', flat: 'frozen', stale: 'frozen', zero: 'zeros' } as const;
 
 function gather(evidence: Evidence, time: number, more: number): boolean {
   if (evidence.sum === 0) evidence.since = time;
@@ -59,7 +65,7 @@ function weigh(tally: readonly number[], at: number, opening: boolean): number {
 export function spreadSignal(
   feed: Feed,
   state: SpreadState,
-  condition: SpreadCondition,
+  condition: SpreadName,
   session: Session,
   time: number,
   tally: readonly number[],

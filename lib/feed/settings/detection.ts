@@ -41,6 +41,7 @@ export const eventSettings = z.strictObject({
   from: clock.default('00:00').describe('When it starts on its first day.'),
   to: clock.default('24:00').describe('When it ends on its last day.'),
   yearly: z.boolean().default(false),
+  daily: z.boolean().default(false).describe('Repeat `from` to `to` on every day from `date` to `lastDate`, if any.'),
   entities: z.array(entityName).optional().describe('The default is all of them.'),
   checks: z.array(z.string()).optional().describe('The default is every check but the hard rules.'),
 });
