@@ -37,12 +37,13 @@ function repairText({ settings, fields }: Feed, summary: RepairSummary, paths: R
     '',
     ...summary.log.map((tally) => `${count(tally.count).padStart(11)}  ${tally.policy.padEnd(11)}  ${tally.check}`),
     '',
-    `Distortion, as glitches for each 100 rows: ${percent(summary.distortionBefore)} before, ` +
+    `Distortion (glitches as a share of rows): ${percent(summary.distortionBefore)} before, ` +
       `${percent(summary.distortionAfter)} after.`,
     `Distortion caused by the cleaning: ${percent(caused)}${caused > 0 ? `, in ${field} at worst` : ''}.`,
     ...(summary.overLimit
       ? [`WARNING: that is over the limit of ${limitPercent}%. Read the log before you use the copy.`]
       : []),
+    ...summary.unusedPolicies.map((check) => `The policy for "${check}" met no glitch of that name.`),
     ...summary.refused.map(({ file, reason }) => `WARNING: the copy lacks some or all of ${file}: ${reason}`),
     '',
     `Cleaned copy: ${paths.data} (the entity, the time, ${fields.map(({ name }) => name).join(', ')}; no other column)`,

@@ -5,6 +5,8 @@ import type { Trouble } from './troubles.js';
 /** The speed limit is this quantile of the steps among so many records on each side. */
 const SPEED_QUANTILE = 0.9;
 export const CONTEXT_ROWS = 30;
+/** A spike passes both neighbours by this many times the speed limit, and as many times the step between them. */
+const STANDS_OUT = 2;
 
 function speedAround(rows: readonly Row[], at: number, field: number): number {
   const sides = [rows.slice(Math.max(0, at - CONTEXT_ROWS), at), rows.slice(at + 1, at + 1 + CONTEXT_ROWS)];
@@ -31,15 +33,18 @@ export function pull(feed: Feed, rows: readonly Row[], { field, time }: Trouble)
   if (!before || closedBetween(feed, before, after)) return { declined: 'it has no neighbour on one side' };
 
   const speed = Math.max(speedAround(rows, at, family[0]), feed.fields[family[0]].tick ?? 0);
-  const values = [...row.values];
-  let spikes = false;
-  for (const index of family) {
-    const [a, b] = [before.values[index], after.values[index]];
-    const beyond = Math.max(values[index] - Math.max(a, b), Math.min(a, b) - values[index]);
-    if (!(beyond > speed)) continue;
-    // An overshoot on the way to a new level is part of a real move.
-    if (beyond > 2 * Math.abs(a - b)) spikes = true;
-    values[index] = tidy(values[index] > a ? Math.max(a, b) + speed : Math.min(a, b) - speed);
-  }
-  return spikes ? { edits: [{ row, values }] } : { declined: 'it does not stand out from both its neighbours' };
+  // `way` is 1 for up and -1 for down.
+  const edge = (index: number, way: number) =>
+    (way > 0 ? Math.max : Math.min)(before.values[index], after.values[index]);
+  const beyond = (index: number, way: number) => way * (row.values[index] - edge(index, way));
+  // An overshoot on the way to a new level is part of a real move.
+  const spikes = (index: number, way: number) =>
+    beyond(index, way) > STANDS_OUT * Math.max(speed, Math.abs(before.values[index] - after.values[index]));
+  const ways = [1, -1].filter((way) => family.some((index) => spikes(index, way)));
+  if (ways.length === 0) return { declined: 'it does not stand out from both its neighbours' };
+  const values = row.values.map((value, index) => {
+    const way = family.includes(index) ? ways.find((way) => beyond(index, way) > speed) : undefined;
+    return way ? tidy(edge(index, way) + way * speed) : value;
+  });
+  return { edits: [{ row, values }] };
 }

@@ -42,6 +42,8 @@ export interface RepairSummary {
   distortionCaused: Record<string, number>;
   overLimit: boolean;
   log: Tally[];
+  /** Checks that the user gave a policy, and that found nothing. The name may be misspelt. */
+  unusedPolicies: string[];
   /** Files that could not be read to their end, and so are not all in the copy. */
   refused: { file: string; reason: string }[];
 }
@@ -136,7 +138,12 @@ async function clean(intake: Intake, policyOf: PolicyOf, paths: RepairPaths, onP
 /** Writes a cleaned copy of some files, and a log of what was changed. If it fails, it leaves nothing behind. */
 export async function repairFiles(feed: Feed, inputs: string[], options: RepairOptions) {
   const { workers, onProgress = () => {} } = options;
-  const policyOf = policiesOf(feed, options.correct ?? false);
+  const policies = policiesOf(feed, options.correct ?? false);
+  const unused = new Set(Object.keys(feed.settings.repair.policies));
+  const policyOf = (check: string) => {
+    unused.delete(check);
+    return policies(check);
+  };
   const table = feed.settings.entities && resolve(feed.settings.entities);
   const files = listFiles(inputs).filter(({ path }) => resolve(path) !== table);
   const paths = claimPaths(options.out, NAMES);
@@ -152,7 +159,7 @@ export async function repairFiles(feed: Feed, inputs: string[], options: RepairO
     const reading = { workers, onProgress: (share: number) => onProgress(0.7 + 0.2 * share) };
     const distortionAfter = await withIntake(copy, listFiles([paths.data]), reading, distortionOf);
     const overLimit = Object.values(cleaned.distortionCaused).some((caused) => caused > settings.repair.limitPercent);
-    const summary: RepairSummary = { ...cleaned, distortionAfter, overLimit };
+    const summary: RepairSummary = { ...cleaned, distortionAfter, overLimit, unusedPolicies: [...unused] };
     writeFileSync(paths.summary, `${JSON.stringify(summary, undefined, 2)}\n`);
     return { summary, paths };
   } catch (error) {
