@@ -5,7 +5,7 @@ import { TrCheck } from '../paper/tr.js';
 import { CellRules } from '../rules/cells.js';
 import { GroupCarrier } from '../rules/groups.js';
 import { MinimumRecords } from '../rules/minimum-records.js';
-import { rowRules } from '../rules/rows.js';
+import { ruleChecks } from '../rules/user-rules.js';
 import { Column } from '../tally.js';
 import type { Check } from './check.js';
 import { Sequence } from './sequence.js';
@@ -20,10 +20,12 @@ function detectorChecks(feed: Feed): Check[] {
 /** The feed's checks, in the order in which they run, and how many tally columns they fill. */
 export function checksFor(feed: Feed): { checks: Check[]; tallyWidth: number } {
   const { minimumRecords, groups } = feed.settings;
+  const rules = ruleChecks(feed);
   const checks = [
     new CellRules(feed),
-    ...rowRules(feed),
+    ...rules.early,
     new Sequence(feed),
+    ...rules.late,
     ...(Object.keys(minimumRecords).length > 0 ? [new MinimumRecords(feed)] : []),
     ...detectorChecks(feed),
     ...(groups.length > 0 ? [new GroupCarrier(feed)] : []),

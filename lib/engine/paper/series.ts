@@ -1,5 +1,6 @@
 import type { Feed, Field } from '../../feed/feed.js';
 import type { Span } from '../entity/span.js';
+import { seriesReader } from '../rules/evaluate.js';
 
 /** A field, or something derived from fields, that the paper's detectors watch. */
 export interface Series {
@@ -29,6 +30,7 @@ export function seriesOf(feed: Feed): Series[] {
     );
   const derived = Object.entries(feed.settings.series).map(([name, series]): Series => {
     if ('lag' in series) return { name, kind: 'lag', tick: LAG_TICK, valueAt: ({ lag }, p) => lag[p] || Number.NaN };
+    if ('expression' in series) return { name, kind: 'other', tick: 0, valueAt: seriesReader(feed, name) };
     const [first, second] = ('change' in series ? [series.change] : series.difference).map((of) => feed.field(of));
     const valueAt: Series['valueAt'] = second
       ? ({ values, width }, p) => values[p * width + first.index] - values[p * width + second.index]

@@ -1,40 +1,88 @@
-import type { Feed } from '../../feed/feed.js';
-import type { RuleSettings } from '../../feed/settings/rules.js';
+import { textTerm } from '../../feed/settings/expression/read.js';
+import { constant, leavesOf, type Term } from '../../feed/settings/expression/term.js';
+import type { Rule } from '../../feed/settings/rules.js';
 import type { Check } from '../entity/check.js';
-import { Presence, type Span } from '../entity/span.js';
+import { type Finding, Presence, type Span } from '../entity/span.js';
+import { compile } from './evaluate.js';
+import { minus } from './kernels.js';
+import type { RuleParts } from './rule.js';
 
-type Rule<Key extends string> = Extract<RuleSettings, Record<Key, unknown>>;
+type Describe = (span: Span, period: number) => Omit<Finding, 'type' | 'check'>;
 
-function between(feed: Feed, { name, severity, field, between: bounds }: Rule<'between'>): Check {
-  const [at, lowAt, highAt] = [field, ...bounds].map((fieldName) => feed.field(String(fieldName)).index);
-  const scan = (span: Span) => {
-    const { from, to, width, values, row } = span;
-    for (let p = from; p < to; p++) {
-      const observed = values[p * width + at];
-      const low = values[p * width + lowAt];
-      const high = values[p * width + highAt];
-      if (row[p] < 0 || !(observed < low || observed > high)) continue;
-      span.flag(p, { type: 2, check: name, field, observed, low: low || undefined, high: high || undefined, severity });
-      span.presence[p] = Presence.invalid;
+const applies = (parts: RuleParts, span: Span, p: number): boolean =>
+  (parts.isLate ? span.presence[p] === Presence.valid : span.row[p] >= 0) && !parts.isExcepted(span, p);
+
+/** A record breaks the rule where the condition is false, and not where it is unknown. */
+function holds(parts: RuleParts, condition: Term, describe: Describe): Check {
+  const values = compile(parts.feed, condition);
+  return parts.check(0, (span) => {
+    const truths = values.of(span);
+    for (let p = span.from; p < span.to; p++) {
+      if (truths[p] === 0 && applies(parts, span, p)) parts.flag(span, p, describe(span, p));
     }
-  };
-  return { id: `rule:${name}`, sizes: {}, scan };
+  });
 }
 
-function implies(feed: Feed, { name, severity, field, implies: other }: Rule<'implies'>): Check {
-  const [at, otherAt] = [feed.field(field).index, feed.field(other).index];
-  const scan = (span: Span) => {
-    const { from, to, width, values, row } = span;
-    for (let p = from; p < to; p++) {
-      if (row[p] < 0 || !Number.isNaN(values[p * width + otherAt]) || Number.isNaN(values[p * width + at])) continue;
-      span.flag(p, { type: 2, check: name, field: other, severity, detail: `${field} without ${other}` });
-    }
-  };
-  return { id: `rule:${name}`, sizes: {}, scan };
+export function assertion(parts: RuleParts, rule: Rule<'assert'>): Check {
+  const condition = parts.condition(rule.assert);
+  const cells = new Map<string, ReturnType<RuleParts['cellReader']>>();
+  for (const leaf of leavesOf(condition)) {
+    if ('name' in leaf) cells.set(leaf.name, parts.cellReader({ ...leaf, op: 'field' }));
+  }
+  const detail = `not true that ${rule.assert.trim().replace(/\s+/g, ' ')}`;
+  const [only] = cells.size === 1 ? cells : [];
+  return holds(parts, condition, (span, p) => {
+    if (only) return { field: only[0], observed: only[1](span, p), detail };
+    const observed = Array.from(cells, ([name, read]) => `${name} ${read(span, p) ?? 'empty'}`).join(', ');
+    return { field: '', observed, detail };
+  });
 }
 
-/** Type 2: the rules among the values of one record. */
-export const rowRules = (feed: Feed): Check[] =>
-  feed.settings.rules
-    .filter(({ name }) => feed.isEnabled(name))
-    .flatMap((rule) => ('between' in rule ? between(feed, rule) : 'implies' in rule ? implies(feed, rule) : []));
+export function oneOf(parts: RuleParts, { field, oneOf: given }: Rule<'oneOf'>): Check {
+  const term = parts.term(field);
+  const members = given.map((member) => (term.type === 'text' ? String(member).normalize() : Number(member)));
+  const read = parts.cellReader(term);
+  const detail = `not one of ${members.slice(0, 10).join(', ')}${members.length > 10 ? ' and the others' : ''}`;
+  const condition: Term = { type: 'condition', op: 'in', args: [term], members };
+  return holds(parts, condition, (span, p) => ({ field, observed: read(span, p), detail }));
+}
+
+export function pattern(parts: RuleParts, { field, pattern: source }: Rule<'pattern'>): Check {
+  const term = parts.term(field);
+  const read = parts.cellReader(term);
+  const detail = `does not match ${source}`;
+  return holds(parts, textTerm('matchesWhole', term, source), (span, p) => ({
+    field,
+    observed: read(span, p),
+    detail,
+  }));
+}
+
+export function between(parts: RuleParts, { field, between: bounds }: Rule<'between'>): Check {
+  const terms = [field, ...bounds].map((given) => (typeof given === 'string' ? parts.term(given) : constant(given)));
+  const [subject, lowest, highest] = terms.map((term) => compile(parts.feed, term));
+  const readers = terms.map((term) => parts.cellReader(term));
+  return parts.check(0, (span) => {
+    const values = subject.of(span);
+    const lows = lowest.of(span);
+    const highs = highest.of(span);
+    for (let p = span.from; p < span.to; p++) {
+      if (!(values[p] < lows[p] || values[p] > highs[p]) || !applies(parts, span, p)) continue;
+      if (!(minus(values[p], lows[p]) < 0 || minus(values[p], highs[p]) > 0)) continue;
+      const [observed, low, high] = readers.map((read) => read(span, p) as number | undefined);
+      parts.flag(span, p, { field, observed, low, high });
+    }
+  });
+}
+
+export function implication(parts: RuleParts, { field, implies }: Rule<'implies'>): Check {
+  const [premise, consequence] = [parts.values(field), parts.values(implies)];
+  const detail = `${field} without ${implies}`;
+  return parts.check(0, (span) => {
+    const needed = consequence.of(span);
+    for (let p = span.from; p < span.to; p++) {
+      if (!Number.isNaN(needed[p]) || Number.isNaN(premise.of(span)[p]) || !applies(parts, span, p)) continue;
+      parts.flag(span, p, { field: implies, detail });
+    }
+  });
+}

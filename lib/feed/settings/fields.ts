@@ -29,11 +29,15 @@ export const fieldSettings = z.strictObject({
   max: z.number().optional().describe('The highest valid value.'),
 });
 
-export const seriesSettings = z.union([
-  z.strictObject({ difference: z.tuple([identifier, identifier]).describe('The first field less the second.') }),
-  z.strictObject({ change: identifier.describe("A field less its value in the entity's previous record.") }),
-  z.strictObject({ lag: z.literal(true).describe("Periods since the entity's previous record in the session.") }),
-]);
+export const seriesSettings = z.union(
+  [
+    z.strictObject({ difference: z.tuple([identifier, identifier]).describe('The first field less the second.') }),
+    z.strictObject({ change: identifier.describe("A field less its value in the entity's previous record.") }),
+    z.strictObject({ lag: z.literal(true).describe("Periods since the entity's previous record in the session.") }),
+    z.strictObject({ expression: expression.describe('A number, in CEL.') }),
+  ],
+  'write { expression: ... }, { difference: [A, B] }, { change: FIELD } or { lag: true }',
+);
 
 export type FieldSettings = z.output<typeof fieldSettings>;
 export type SeriesSettings = z.output<typeof seriesSettings>;

@@ -1,4 +1,5 @@
 import { UserError } from '../errors.js';
+import { mistakesIn, wording } from './mistakes.js';
 import { MINUTE_BARS } from './presets.js';
 import { brokenReferences } from './references.js';
 import { type Settings, settingsSchema } from './schema.js';
@@ -7,29 +8,68 @@ type Layer = Record<string, unknown>;
 
 const isLayer = (value: unknown): value is Layer => typeof value === 'object' && !!value && !Array.isArray(value);
 
-/** Maps merge key by key, and rules add up; anything else is replaced. An empty key leaves what is under it. */
-function merge(under: Layer, over: Layer): Layer {
+const nameOf = (rule: unknown): unknown => (isLayer(rule) ? rule.name : undefined);
+
+/** Rules add up, and one takes the place of an earlier layer's rule of its name. */
+const addRules = (under: unknown[], over: unknown[]): unknown[] => [
+  ...under.filter((rule) => !over.some((other) => nameOf(other) === nameOf(rule))),
+  ...over,
+];
+
+/** Maps merge key by key; anything else is replaced. An empty key leaves what is under it. */
+function merge(under: Layer, over: Layer, parent?: string): Layer {
   const merged = new Map(Object.entries(under));
   for (const [key, given] of Object.entries(over)) {
-    if (given === undefined || given === null) continue;
+    // A field needs no more than its name.
+    let value = parent === 'fields' ? (given ?? {}) : given;
+    if (value === undefined || value === null) continue;
+    if (!parent && key === 'calendar' && typeof value === 'string') value = { name: value };
     const old = merged.get(key);
-    const value = key === 'calendar' && typeof given === 'string' ? { name: given } : given;
-    if (isLayer(value)) merged.set(key, merge(isLayer(old) ? old : {}, value));
-    else merged.set(key, key === 'rules' && Array.isArray(old) && Array.isArray(value) ? [...old, ...value] : value);
+    if (isLayer(value)) {
+      // A series has one definition, so it is replaced whole.
+      const kept = isLayer(old) && parent !== 'series' ? old : {};
+      merged.set(key, merge(kept, value, parent ? `${parent}.${key}` : key));
+    } else
+      merged.set(key, key === 'rules' && Array.isArray(old) && Array.isArray(value) ? addRules(old, value) : value);
   }
   return Object.fromEntries(merged);
+}
+
+/** Fills in what one setting implies for another. */
+function complete(settings: Settings, written: Layer): Settings {
+  const compared = settings.rules.flatMap((rule) => ('reference' in rule ? [[rule.field, rule.reference]] : []));
+  const reference = {
+    ...settings.reference,
+    fields: { ...settings.reference.fields, ...Object.fromEntries(compared) },
+  };
+  for (const [name, field] of Object.entries(settings.fields)) {
+    // Baselines by group take the place of the one that would mix the groups.
+    if (field.groupBy && !(written.fields as Record<string, Layer>)[name].behaves) field.behaves = 'other';
+  }
+  return { ...settings, reference };
+}
+
+/** A rule is easier to find by its name than by its place, which the preset's rules shift. */
+const withRuleName = (problem: string, rules: unknown): string =>
+  problem.replace(/^rules\[(\d+)\]/, (_, index) => {
+    const name = nameOf((rules as unknown[])[index]);
+    return typeof name === 'string' && name ? `rules.${name}` : 'rules (one without a name)';
+  });
+
+function refuse(problems: string[]): never {
+  throw new UserError(`The settings are not valid:\n${problems.map((problem) => `  ${problem}`).join('\n')}`);
 }
 
 /** Lays settings over their preset, later layers over earlier ones, and validates the whole. */
 export function resolveSettings(...layers: unknown[]): Settings {
   const given = layers.filter((layer) => layer !== undefined && layer !== null);
   if (!given.every(isLayer)) throw new UserError('Settings are a map of keys to values, such as `calendar: nyse`.');
-  const own = given.reduce(merge, {});
+  const own = given.reduce((under, over) => merge(under, over), {});
   const preset = own.preset ?? (own.fields ? 'none' : 'minute-bars');
-  const parsed = settingsSchema.safeParse({ ...merge(preset === 'minute-bars' ? MINUTE_BARS : {}, own), preset });
-  const problems = parsed.success
-    ? brokenReferences(parsed.data)
-    : parsed.error.issues.map(({ path, message }) => `${path.join('.') || 'top level'}: ${message}`);
-  if (parsed.success && problems.length === 0) return parsed.data;
-  throw new UserError(`The settings are not valid:\n${problems.map((problem) => `  ${problem}`).join('\n')}`);
+  const written: Layer = { ...merge(preset === 'none' ? {} : MINUTE_BARS, own), preset };
+  const parsed = settingsSchema.safeParse(written, { error: wording, reportInput: true });
+  if (!parsed.success) refuse(mistakesIn(parsed.error.issues).map((problem) => withRuleName(problem, written.rules)));
+  const problems = brokenReferences(parsed.data);
+  if (problems.length > 0) refuse(problems);
+  return complete(parsed.data, written);
 }
