@@ -28,7 +28,7 @@ const VIOLATION_COLUMNS = 'entity,time,type,check,field,score,observed,expected,
 export const GLITCHES_HEADER = `${VIOLATION_COLUMNS},detail\n`;
 export const EXPLAINED_HEADER = `${VIOLATION_COLUMNS},explanation,detail\n`;
 export const HOURS_HEADER =
-  'hour,records,g1,g2,g3,g4,distortion,expected,low,high,anomalous,rate,rateExpected,rateLow,rateHigh,rateAnomalous\n';
+  'hour,records,g1,g2,g3,g4,distortion,expected,low,high,anomalous,rate,rateExpected,rateLow,rateHigh,rateAnomalous,fields,entities\n';
 export const ENTITIES_HEADER = 'entity,name,records,glitches,distortion,suspect,warmingUp\n';
 
 /** A line of glitches.csv or, for a violation with an explanation, of explained.csv. */
@@ -47,12 +47,14 @@ export function violationLine(feed: Feed, violation: Violation): string {
   ]);
 }
 
-export function hourLine(feed: Feed, { hour, records, glitches, distortion, rate }: HourRow): string {
+export function hourLine(feed: Feed, { hour, records, glitches, distortion, rate, sources }: HourRow): string {
   const measures = [distortion, rate].flatMap(({ observed, expected, low, high, anomalous }) => [
     ...[observed, expected, low, high].map((value) => rounded(value)),
     anomalous,
   ]);
-  return csvLine([timeText(feed, hour), records, ...glitches, ...measures]);
+  const shares = (parts: [string, number][] = []) => parts.map(([name, share]) => `${name}:${share}`).join(' ');
+  const origins = [shares(sources?.fields), shares(sources?.entities)];
+  return csvLine([timeText(feed, hour), records, ...glitches, ...measures, ...origins]);
 }
 
 export const entityLine = ({ entity, name, records, glitches, distortion, suspect, warmingUp }: EntityRow): string =>

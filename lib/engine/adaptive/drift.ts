@@ -7,8 +7,15 @@ const [SUM, PEAK, SINCE, LENGTH, DEPTH, STAGE] = [0, 1, 2, 3, 4, 5];
 export const DRIFT_STATE_SIZE = 6;
 const Stage = { open: 0, flagged: 1, grave: 2 } as const;
 
-/** A period counts towards a drift by what it strays beyond this log ratio, kept within these deviations. */
-const SLACK = { logRatio: 0.85, least: 1.2, most: 2.5 };
+/**
+ * A period counts towards a drift by what it strays beyond `logRatio`, kept between `least` and `most` deviations.
+ * However steady a series is, a change under `slight` is no fault.
+ */
+const SLACK = { logRatio: 0.85, least: 1.2, most: 2.5, slight: 0.22 };
+/** A steady series is flagged at this sum whatever its history, which may hold holidays and past faults. */
+const CERTAIN = { sum: 20, deviation: 0.2 };
+/** The least mean log ratio of a grave drift. */
+const GRAVE_DEPTH = 0.4;
 const MOST_COUNTED = 3;
 /** Once flagged, the sum is held here, so that the end of a long drift is seen within a few periods. */
 const HELD_SUM = 4;
@@ -52,7 +59,7 @@ export class Drift {
   ): number {
     const { at } = this;
     const z = (this.condition === 'low' ? -logRatio : logRatio) / deviation;
-    const slack = Math.max(SLACK.least, Math.min(SLACK.most, SLACK.logRatio / deviation));
+    const slack = Math.max(SLACK.least, SLACK.slight / deviation, Math.min(SLACK.most, SLACK.logRatio / deviation));
     const sum = state[at + SUM] + Math.min(z - slack, MOST_COUNTED);
     if (sum <= 0) return state[at + LENGTH] === 0 ? 0 : this.end(span, p, state);
     if (state[at + LENGTH]++ === 0) state[at + SINCE] = span.session.starts[p];
@@ -60,11 +67,13 @@ export class Drift {
     state[at + PEAK] = Math.max(state[at + PEAK], sum);
     state[at + SUM] = sum;
     if (state[at + STAGE] === Stage.open) {
-      if (sum <= limit) return 0;
-      this.flag(span, p, state, this.tail.score(model, sum), logRatio);
+      const certain = limit < Infinity && sum > CERTAIN.sum * Math.max(1, deviation / CERTAIN.deviation);
+      if (sum <= limit && !certain) return 0;
+      this.flag(span, p, state, Math.max(this.tail.score(model, sum), this.tuning.flagScore), logRatio);
     }
     state[at + SUM] = Math.min(sum, HELD_SUM);
-    if (state[at + STAGE] === Stage.flagged && state[at + LENGTH] >= this.tuning.gravePeriods) {
+    const deep = Math.abs(state[at + DEPTH]) >= GRAVE_DEPTH * state[at + LENGTH];
+    if (state[at + STAGE] === Stage.flagged && deep && state[at + LENGTH] >= this.tuning.gravePeriods) {
       state[at + STAGE] = Stage.grave;
       this.announce(span, p, state, 'grave');
     }

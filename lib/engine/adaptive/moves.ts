@@ -153,7 +153,7 @@ export class MoveCheck implements Check {
     for (let slot = 0; slot < this.tuning.slots.count; slot++) {
       model[slot] = ranges.estimate(memory, next.weekday, slot, overall, 0.3);
     }
-    this.tuning.slots.floorClosing(model);
+    this.tuning.slots.floorEnds(model);
     for (const [i, tail] of this.tails.entries()) tail.learn(model, memory, trace, JUMP + i, TRACE_WIDTH, to - from);
   }
 

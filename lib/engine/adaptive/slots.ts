@@ -32,9 +32,10 @@ export class Slots {
     return this.cached.slots;
   }
 
-  /** The record stamped at the close is rare, so its scale in `bySlot` is kept no lower than the last minute's. */
-  floorClosing(bySlot: Float32Array): void {
+  /** A session's first and last records may be one auction print or a busy minute, so each scale covers its neighbour's. */
+  floorEnds(bySlot: Float32Array): void {
     if (this.feed.calendar.neverCloses) return;
+    bySlot[this.middle] = Math.max(bySlot[this.middle], bySlot[this.middle + 1]);
     bySlot[this.count - 1] = Math.max(bySlot[this.count - 1], bySlot[this.middle + AFTER_OPEN.length]);
   }
 

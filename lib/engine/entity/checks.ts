@@ -1,5 +1,6 @@
 import type { Feed } from '../../feed/feed.js';
 import { adaptiveChecks, silenceCheck } from '../adaptive/detector.js';
+import { Summariser } from '../distances/summariser.js';
 import { FitCheck } from '../paper/fit.js';
 import { TrCheck } from '../paper/tr.js';
 import { CellRules } from '../rules/cells.js';
@@ -28,6 +29,7 @@ export function checksFor(feed: Feed): { checks: Check[]; tallyWidth: number } {
     ...rules.late,
     ...(Object.keys(minimumRecords).length > 0 ? [new MinimumRecords(feed)] : []),
     ...detectorChecks(feed),
+    ...(feed.settings.distortion.measure === 'glitches' ? [] : [new Summariser(feed)]),
     ...(groups.length > 0 ? [new GroupCarrier(feed)] : []),
   ];
   return { checks, tallyWidth: Column.fixed };

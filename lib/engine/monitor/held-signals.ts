@@ -1,12 +1,13 @@
 import type { Feed } from '../../feed/feed.js';
 import { factorText } from '../adaptive/ratios.js';
+import { gravePeriods } from '../adaptive/tuning.js';
 import type { Condition } from '../findings.js';
 import type { Held } from './conditions.js';
 import { fewestFeedWide, type Signal, severityOfShare } from './signal.js';
 import { lengthText, plural, who } from './words.js';
 
 /** A drift is feed-wide when this share of the entities is in it, by a factor that no market or season produces. */
-const DRIFT = { share: 0.08, low: 1 / 3, high: 12 };
+const DRIFT = { share: 0.1, fewest: 4, low: 0.3, high: 12 };
 /** In a feed this small, one entity's drift is the feed's. */
 const SMALL_FEED = 4;
 
@@ -43,7 +44,7 @@ export function driftSignal(
   members: readonly Held[],
   live: number,
 ): Signal | undefined {
-  if (live <= SMALL_FEED || members.length < Math.max(fewestFeedWide(live), DRIFT.share * live)) return undefined;
+  if (live <= SMALL_FEED || members.length < Math.max(DRIFT.fewest, DRIFT.share * live)) return undefined;
   const ratio = ratioOf(members);
   if (condition === 'low' ? ratio > DRIFT.low : ratio < DRIFT.high) return undefined;
   return { ...common(members), ...driftText(feed, condition, members), severity: 'warning', spoilsLearning: true };
@@ -95,6 +96,8 @@ export function graveSignal(
       return { ...base, ...text, kind: 'wrong-unit', severity: wide ? 'critical' : 'warning', spoilsLearning: wide };
     }
     default:
-      return live <= SMALL_FEED ? { ...base, ...driftText(feed, condition, members) } : undefined;
+      return live <= SMALL_FEED
+        ? { ...base, ...driftText(feed, condition, members), calm: gravePeriods(feed) }
+        : undefined;
   }
 }

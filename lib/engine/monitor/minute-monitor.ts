@@ -1,20 +1,21 @@
 import type { Session } from '../../feed/calendar.js';
 import type { Feed } from '../../feed/feed.js';
 import { gravePeriods } from '../adaptive/tuning.js';
+import { SUMMARY_KEY } from '../distances/summariser.js';
 import type { SessionVerdict } from '../entity/check.js';
 import { type Incident, NO_OVERRIDES, type Notice, type Overrides, type Violation } from '../findings.js';
 import { type AcrossState, checkAcross, newAcrossState } from '../rules/across.js';
-import { Column, type PeriodResult } from '../tally.js';
-import { Conditions, type ConditionsState, type Held } from './conditions.js';
+import { type Carried, Column, type PeriodResult } from '../tally.js';
+import { Conditions, type ConditionsState } from './conditions.js';
 import { eventWindows, windowFor } from './events.js';
 import { glitchSignals } from './glitch-signals.js';
-import { driftSignal, graveSignal, worstFirst } from './held-signals.js';
 import { type Market, marketExplanation, marketOf } from './market.js';
 import { inOrder } from './order.js';
 import { shortSessionExcuse } from './short-session.js';
 import type { Signal } from './signal.js';
-import { KIND_OF, newSpreadState, SPREADS_OF, type SpreadState, spreadSignal } from './spread.js';
+import { newSpreadState, type SpreadState } from './spread.js';
 import { type Changes, type Tracked, Tracker } from './tracker.js';
+import { watchConditions } from './watch.js';
 
 /** Plain JSON. */
 export interface MinuteState {
@@ -34,6 +35,8 @@ export interface PeriodOutcome extends Changes {
   glitches: Violation[];
   explained: Violation[];
   notices: Notice[];
+  /** Each entity's summary of the hour that this period ends, where SD(t) is a distance. */
+  summaries?: Carried[];
   /** Whether an incident showed in this period, and whether it was a feed-wide one, which teaches nothing. */
   troubled: boolean;
   spoiled: boolean;
@@ -47,9 +50,6 @@ export interface PeriodExtras {
 }
 
 const MARKETS_KEPT = 8;
-/** A condition that began up to this many periods before a feed-wide fault is taken to be part of it. */
-const LEAD = 5;
-const CONDITIONS = ['silent', 'frozen', 'zero', 'unit', 'low', 'high'] as const;
 
 const newVerdict = (): SessionVerdict => ({ faultyPeriods: [], feedAlive: false });
 
@@ -100,7 +100,16 @@ export class MinuteMonitor {
 
     // Nothing is due at the close, so nothing can be missed or recover there.
     if (period < session.due) {
-      this.watchConditions(session, time, tally, overrides);
+      watchConditions({
+        feed,
+        tracker,
+        conditions: this.conditions,
+        spread: own.spread,
+        session,
+        time,
+        tally,
+        overrides,
+      });
       const signals = [
         ...glitchSignals(feed, glitches, tally[Column.live], own.markets),
         ...across.signals,
@@ -117,7 +126,9 @@ export class MinuteMonitor {
     this.markFaulty(session, period, spoilers);
     const explained = violations.filter(({ explanation }) => explanation);
     const marks = { troubled: showing.length > 0, spoiled: spoilers.length > 0 };
-    return { time, tally, glitches, explained, notices, ...marks, ...tracker.takeChanges() };
+    const summaries = result.carried.filter(({ key }) => key === SUMMARY_KEY);
+    const findings = { glitches, explained, notices, ...(summaries.length > 0 && { summaries }) };
+    return { time, tally, ...findings, ...marks, ...tracker.takeChanges() };
   }
 
   /** Ends a session, after its last period, and says what may be learned from it. */
@@ -141,42 +152,6 @@ export class MinuteMonitor {
       (market && marketExplanation(violation, market)) ??
       (violation.check === `${violation.field}-dip` ? shortSessionExcuse(this.feed, session) : undefined);
     return explanation ? { ...violation, explanation } : violation;
-  }
-
-  private watchConditions(session: Session, time: number, tally: number[], overrides: Overrides): void {
-    const { feed, tracker, conditions } = this;
-    const live = tally[Column.live];
-    const raise = (signal: Signal, members: Held[]) => {
-      const file = signal.file ?? members.find((held) => held.file)?.file;
-      conditions.claim(members, tracker.signal(time, { ...signal, entities: worstFirst(members), file }, overrides));
-    };
-    for (const condition of CONDITIONS) {
-      let loose = conditions.unclaimed(condition);
-      if (condition === 'low' || condition === 'high') {
-        const signal = driftSignal(feed, condition, loose, live);
-        const quiet = condition === 'low' ? shortSessionExcuse(feed, session) : undefined;
-        const kind = loose.length > 0 && `${loose[0].field}-${condition === 'low' ? 'dip' : 'surge'}`;
-        // Drifts show one entity after another, so latecomers join the incident that is already open.
-        const open = tracker.open.find(({ incident, traits }) => incident.kind === kind && !traits.key);
-        if (open) {
-          conditions.claim(loose, open);
-          tracker.addEntities(open, worstFirst(loose));
-        } else if (signal) raise({ ...signal, quiet: quiet && `Expected: ${quiet}.` }, loose);
-      }
-      for (const spread of SPREADS_OF[condition] ?? []) {
-        const ongoing = tracker.current(KIND_OF[spread]) !== undefined;
-        const signal = spreadSignal(feed, this.own.spread, spread, session, time, tally, ongoing);
-        const since = Math.min(signal?.since ?? time, tracker.current(KIND_OF[spread])?.incident.started ?? time);
-        if (signal && (signal.neverNormal || signal.checks?.some((check) => feed.isEnabled(check))))
-          raise(
-            signal,
-            loose.filter((held) => !held.incident && held.since >= since - LEAD * feed.period),
-          );
-      }
-      loose = loose.filter(({ incident, phase }) => !incident && phase === 'grave');
-      const grave = loose.length > 0 && graveSignal(feed, condition, loose, live, time);
-      if (grave) raise(grave, loose);
-    }
   }
 
   /** An outage that ends with the stamps whole hours off was no outage. */

@@ -30,6 +30,7 @@ export const newSpreadState = (): SpreadState => ({
 const CONVINCING = 14;
 /** A quiet spell touches many entities at once, so this much of a period's evidence is put down to that. */
 const LULL = { each: 0.03, most: 8 };
+const COMMON = 0.6;
 const RATE_FADE = 0.1;
 
 /** The symptoms by which each condition shows across the feed, and the kind of incident that each opens. */
@@ -51,6 +52,8 @@ function weigh(tally: readonly number[], at: number, opening: boolean): number {
   const [watched, affected] = [tally[at + Spread.watched], tally[at + Spread.affected]];
   const excess = affected - tally[at + Spread.expected] / TALLY_UNIT;
   if (affected === 0 || (affected < watched && Math.round(excess) < fewestFeedWide(watched))) return 0;
+  // Flats and zeros that are common anyway come and go together, with the night or a holiday.
+  if (at !== Column.silent && affected < watched && excess < COMMON * affected) return 0;
   // Where most entities are out of the count, the few that are left do not speak for the feed.
   if (affected < fewestFeedWide(tally[Column.live]) && tally[Column.records] > affected) return 0;
   const ratios = FAULT_SHARES.map(

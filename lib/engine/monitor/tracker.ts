@@ -1,4 +1,5 @@
 import type { Feed } from '../../feed/feed.js';
+import { DAY } from '../../feed/time.js';
 import { type Alert, type Incident, isAtLeast, type Overrides } from '../findings.js';
 import { coverFor } from './events.js';
 import type { Signal } from './signal.js';
@@ -28,6 +29,7 @@ export interface Changes {
 }
 
 const CALM = 3;
+const SPREADS_FOR = DAY;
 /** Troubles that start within this many ticks of another's start or end are the same fault. */
 const RELATED = 5;
 /** An ended incident is remembered, and covers its aftermath, for this many ticks. */
@@ -59,8 +61,16 @@ export class Tracker {
     );
   }
 
+  /** The feed-wide incident of a kind that is still spreading: whatever else fails in that way now is part of it. */
+  spreading(kind: string, time: number): Tracked | undefined {
+    return this.open.find(
+      ({ incident, traits }) => incident.kind === kind && !traits.key && time - incident.started < SPREADS_FOR,
+    );
+  }
+
   signal(time: number, signal: Signal, overrides: Overrides): Tracked {
-    const tracked = this.current(signal.kind, signal.key) ?? this.begin(time, signal);
+    const joined = signal.key ? undefined : this.spreading(signal.kind, time);
+    const tracked = this.current(signal.kind, signal.key) ?? joined ?? this.begin(time, signal);
     const { incident } = tracked;
     tracked.sinceSignal = 0;
     tracked.sinceSign = 0;

@@ -2,7 +2,13 @@ import type { Feed } from '../../feed/feed.js';
 import { DAY, HOUR, MINUTE } from '../../feed/time.js';
 
 export const plural = (word: string): string =>
-  /[^aeiou]y$/.test(word) ? `${word.slice(0, -1)}ies` : /(s|x|ch|sh)$/.test(word) ? `${word}es` : `${word}s`;
+  word.endsWith('series')
+    ? word
+    : /[^aeiou]y$/.test(word)
+      ? `${word.slice(0, -1)}ies`
+      : /(s|x|ch|sh)$/.test(word)
+        ? `${word}es`
+        : `${word}s`;
 
 export const withCommas = (n: number): string => String(Math.round(n)).replace(/\B(?=(\d{3})+$)/g, ',');
 

@@ -1,0 +1,68 @@
+import type { Feed } from '../../feed/feed.js';
+import type { Sources } from '../distances/hourly.js';
+import type { Violation } from '../findings.js';
+import type { Scored } from './hour-scores.js';
+import { countBy } from './order.js';
+import type { Signal } from './signal.js';
+import { counted, plural } from './words.js';
+
+export type HourText = Omit<Signal, 'since' | 'severity'>;
+
+export function rateText(feed: Feed, { measure: { observed, expected = 0 }, z }: Scored): HourText {
+  const entities = plural(feed.settings.words.entity);
+  return {
+    kind: 'arrival-rate',
+    summary: `${z < 0 ? 'Fewer' : 'More'} ${entities} than usual are reporting`,
+    cause:
+      z < 0
+        ? 'Part of the feed may be getting dropped.'
+        : `The feed may have gained ${entities}, or be unusually busy.`,
+    observed: `${observed.toFixed(1)} ${entities} a period`,
+    expected: `about ${expected.toFixed(1)}`,
+  };
+}
+
+export function glitchesText(
+  feed: Feed,
+  { measure: { observed, expected = 0 }, z }: Scored,
+  glitches: Violation[],
+): HourText {
+  const per1000 = (share: number) => Number((1000 * share).toPrecision(2));
+  const counts = {
+    kind: 'distortion',
+    observed: `${per1000(observed)} glitches per 1,000 ${plural(feed.settings.words.record)}`,
+    expected: `about ${per1000(expected)}`,
+  };
+  if (z < 0 || glitches.length === 0) {
+    return {
+      ...counts,
+      summary: 'Far fewer glitches than usual',
+      cause: 'Data this smooth may be filled in or frozen.',
+    };
+  }
+  const [[check, count]] = countBy(glitches, (glitch) => glitch.check);
+  return {
+    ...counts,
+    summary: `${counted(glitches.length, 'glitch')} in an hour, far more than usual`,
+    cause: `${count} of them are ${check}.`,
+    entities: countBy(glitches, ({ entity }) => entity).flatMap(([entity]) => entity || []),
+    file: glitches.find((glitch) => glitch.check === check && glitch.file)?.file,
+    checks: [check],
+  };
+}
+
+export function distanceText(
+  feed: Feed,
+  { measure: { observed, expected = 0 } }: Scored,
+  { fields, entities }: Sources,
+): HourText {
+  const shares = fields.slice(0, 3).map(([name, share]) => `${name} ${Math.round(100 * share)}%`);
+  return {
+    kind: 'distortion',
+    summary: `The distribution of ${fields[0]?.[0] ?? 'values'} has changed`,
+    cause: `The distance comes from: ${shares.join(', ')}.`,
+    observed: `${feed.settings.distortion.measure} distance ${Number(observed.toPrecision(2))}`,
+    expected: `about ${Number(expected.toPrecision(2))}`,
+    entities: entities.map(([entity]) => entity),
+  };
+}
