@@ -86,7 +86,7 @@ export function chooseColumns(surveys: readonly Survey[], findEntity: boolean): 
   const leftOut: string[] = [];
   const fields = usable.flatMap((at) => {
     const cells = cellsAt(at);
-    const isCategory = cells.filter(isNumber).length < 0.9 * cells.length;
+    const isCategory = cells.filter(isNumber).length < 0.75 * cells.length;
     const values = new Set(cells).size;
     const isFreeText = isCategory && (values > MAX_CATEGORIES || (values > 10 && values > cells.length / 2));
     if (cells.length === 0 || isFreeText || taken.size >= MAX_FIELDS) {

@@ -1,11 +1,11 @@
 import { UserError } from '../feed/errors.js';
 import type { EntityTable } from '../feed/feed.js';
 import { csvTable } from './csv.js';
-import { faultOfLabel, labelOf } from './labels.js';
+import { entityOf, faultOfLabel, labelOf } from './labels.js';
 import { MAX_ENTITIES } from './limits.js';
 import { normalise, TICKER_NAMES } from './names.js';
 import { excerpt, Refusal } from './refusal.js';
-import { filledWidth, isBlank, type Row } from './table.js';
+import { filledWidth, isBlank, isTrimming, type Row } from './table.js';
 import { utf8Of } from './text.js';
 import { decompress, TRUNCATED } from './unpack.js';
 
@@ -48,12 +48,12 @@ function parse(path: string, bytes: Uint8Array): EntityTable {
 
   const entities = new Map<string, EntityTable[number]>();
   table.each((cells, line, fault) => {
-    if (line < firstLine || isBlank(cells)) return;
+    if (line < firstLine || isBlank(cells) || (isTrimming(cells) && cells.length < names.length)) return;
     const refuse = (why: string) => new Refusal(`on line ${line}, ${why}`);
     if (fault) throw refuse(fault);
     const labels = labelsOf({ cells, line });
     if (labels.length > names.length) throw refuse(`the row has ${labels.length} cells, not ${names.length}`);
-    const id = labels[columns.id] ?? '';
+    const id = entityOf(cells[columns.id] ?? '');
     const wrong = id === '' ? 'is empty' : faultOfLabel(id);
     if (wrong) throw refuse(`the id ${wrong.split(';')[0]}`);
     const attributes = names

@@ -44,13 +44,13 @@ export function findHeader(table: Table, path: string, feed: Feed): Heading {
     if (header.score > (best?.header.score ?? 0) || fitsBetter) best = { at: dataAt, header };
   }
   const width = filledWidth((head[dataAt] ?? head.at(-1))?.cells ?? []);
-  if (best && best.header.names.length * 2 > width) return written(head, best.at, best.header);
+  const { input } = feed.settings;
+  if (best && !input.columns && best.header.names.length * 2 > width) return written(head, best.at, best.header);
 
   // Above the first sound row, a row as wide as the data is damaged data if it has a number, and else a header.
   const isWide = (row: Row) => filledWidth(row.cells) * 2 > width;
   const start = head.findIndex((row, at) => at >= dataAt || (isWide(row) && (hasNumber(row) || hasDate(row))));
   const sample = start < 0 ? [] : head.slice(start);
-  const above = (start < 0 ? head : head.slice(0, start)).findLastIndex(isWide);
   const supply = (names: readonly string[], supplied: string, vendor?: Vendor): Heading => ({
     header: headerOf(names, feed),
     headerLine: head[(start < 0 ? head.length : start) - 1]?.line ?? 0,
@@ -58,10 +58,12 @@ export function findHeader(table: Table, path: string, feed: Feed): Heading {
     supplied,
     vendor,
   });
-  const { input } = feed.settings;
   if (input.columns) return supply(input.columns, input.columns.join());
-  if (above >= 0) {
-    const at = start < 0 ? head.findIndex(isWide) : above;
+  const above = start < 0 ? head.filter(isWide).slice(0, 1) : head.slice(0, start).filter(isWide);
+  if (above.length > 0) {
+    // Rows of group names or units have gaps, or repeat themselves.
+    const variety = ({ cells }: Row) => new Set(cells.map(textOf).filter(Boolean)).size;
+    const at = head.indexOf(above.reduce((most, row) => (variety(row) >= variety(most) ? row : most)));
     return written(head, at, headerOf(head[at].cells, feed));
   }
   const known = feed.fields.some(({ column }) => column === undefined) && sample.length > 0;

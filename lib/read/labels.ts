@@ -13,6 +13,9 @@ const cleaned = memo((cell: Cell): string => {
 export const labelOf = (cell: Cell): string =>
   typeof cell === 'string' && cell.length > 2 * MAX_LABEL_LENGTH ? cell.trim() : cleaned(cell);
 
+/** Data frames write the id 968 as 968.0 once its column has a gap. */
+export const entityOf = (cell: Cell): string => labelOf(cell).replace(/^(\d+)\.0$/, '$1');
+
 /** Why a label cannot be used, to follow "the name of the stock". */
 export function faultOfLabel(label: string): string | undefined {
   if (label.length > MAX_LABEL_LENGTH) return `is over the limit of ${MAX_LABEL_LENGTH} characters`;

@@ -27,7 +27,7 @@ export interface Layout extends Heading, TimeColumns {
 
 const entityNamesOf = memoByObject(entityNames);
 
-function entityOf(path: string, feed: Feed): string {
+function entityOfFile(path: string, feed: Feed): string {
   const { entity } = feed.settings.input;
   if (entity === undefined) return entityInPath(path, entityNamesOf(feed), isBarFeed(feed));
   if (entity === 'file') return stemOf(baseName(path));
@@ -98,7 +98,7 @@ export function layoutOf(heading: Heading, table: Table, path: string, feed: Fee
     const factor = ownScale.toLocaleString('en-US');
     assumptions.push(`${vendor?.name}: prices are divided by ${factor} (\`input.priceScale\`).`);
   }
-  const entity = header.entity < 0 ? entityOf(path, feed) : undefined;
+  const entity = header.entity < 0 ? entityOfFile(path, feed) : undefined;
   if (entity !== undefined && !input.entity && !vendor?.millisecondClock && entity !== stemOf(baseName(path))) {
     assumptions.push(`No column names the ${words.entity}, so it is taken from the file's path (\`input.entity\`).`);
   }

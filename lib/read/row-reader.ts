@@ -1,14 +1,12 @@
 import type { Feed } from '../feed/feed.js';
 import type { Conventions } from './conventions.js';
-import { faultOfLabel, isMissingLabel, labelOf } from './labels.js';
+import { entityOf, faultOfLabel, isMissingLabel, labelOf } from './labels.js';
 import type { Layout } from './layout.js';
 import type { Ledger } from './ledger.js';
 import { PRICES } from './names.js';
 import { isMissing, looseNumber, MARK_CODES, numberOf, plainNumber } from './numbers.js';
-import { type Cell, filledWidth, type Table, textOf } from './table.js';
+import { type Cell, filledWidth, isBlank, isTrimming, type Table, textOf } from './table.js';
 import { TimeReader } from './times.js';
-
-const NOTE = /^((grand )?totals?|sum):?$|^```\w*$/i;
 
 /** Turns the rows under one header into records. */
 export class RowReader {
@@ -72,10 +70,9 @@ export class RowReader {
 
   /** Rejects a row that `read` left, or a line that could not be split, with as much as can be told of it. */
   rejectTimeless(cells: readonly Cell[], line: number, fault?: string): void {
-    const first = textOf(cells.find((cell) => textOf(cell) !== ''));
-    if (first === '' && !fault) return;
-    if (NOTE.test(first)) {
-      this.ledger.assume('A row of totals, or a code fence, is not a record.');
+    if (!fault && isBlank(cells)) return;
+    if (isTrimming(cells) || (!fault && this.isUnits(cells, line))) {
+      this.ledger.assume('A row of totals or units, or a code fence, is not a record.');
       return;
     }
     const { dateAt, clockAt } = this.layout;
@@ -98,6 +95,13 @@ export class RowReader {
     ledger.reject({ line, entity: isNamed ? this.entity : ofFile, time, field: '', observed, reason });
   }
 
+  /** Words right below the header, with nothing under the time. */
+  private isUnits(cells: readonly Cell[], line: number): boolean {
+    const { headerLine, dateAt } = this.layout;
+    if (headerLine === 0 || line !== headerLine + 1 || cells.length !== this.width) return false;
+    return isMissing(textOf(cells[dateAt])) && cells.every((cell) => Number.isNaN(looseNumber(textOf(cell))));
+  }
+
   private hasOnlySpareCells(cells: readonly Cell[]): boolean {
     return cells.length > this.width && filledWidth(cells) <= this.width;
   }
@@ -110,7 +114,7 @@ export class RowReader {
       this.entity = known;
       return;
     }
-    const label = labelOf(cell);
+    const label = entityOf(cell);
     const fault = label === '' ? 'is empty' : faultOfLabel(label);
     if (fault) {
       this.entity = '';

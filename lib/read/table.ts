@@ -29,6 +29,10 @@ export const textOf = (cell: Cell | undefined): string => String(cell ?? '').tri
 
 export const isBlank = (cells: readonly Cell[]): boolean => cells.every((cell) => textOf(cell) === '');
 
+/** Whether a row is one that people add around a table: its totals, or a code fence. */
+export const isTrimming = (cells: readonly Cell[]): boolean =>
+  /^((grand )?totals?|sum):?$|^```\w*$/i.test(textOf(cells.find((cell) => textOf(cell) !== '')));
+
 /** How many cells a row has, not counting empty ones at its end. */
 export const filledWidth = (cells: readonly Cell[]): number => cells.findLastIndex((cell) => textOf(cell) !== '') + 1;
 

@@ -1,7 +1,7 @@
 import { isDateText, isSerial } from './dates.js';
 import type { Header } from './header.js';
 import { most, type Row, textOf } from './table.js';
-import { isClock, isDate, isTime } from './time-shapes.js';
+import { isClock, isDate, isStamp, isTime } from './time-shapes.js';
 
 /** A whole time is in `dateAt` alone. A time of day with no `dateAt` takes its date from the path. */
 export interface TimeColumns {
@@ -38,7 +38,8 @@ export function timeColumns(header: Header, sample: readonly Row[]): TimeColumns
   const index = indexes.find(holds(isTime));
   if (index !== undefined) return { dateAt: index, clockAt: -1 };
   const others = header.names.map((_, at) => at).filter((at) => !header.fields.includes(at));
-  const dated = others.filter(holds(isDateText));
+  const written = others.filter(holds(isDateText));
+  const dated = written.length > 0 ? written : others.filter(holds(isStamp));
   if (dated.length === 1) {
     const clocked = holds(isDate)(dated[0]) ? others.filter(holds(isClock)) : [];
     if (clocked.length <= 1) return { dateAt: dated[0], clockAt: clocked[0] ?? -1 };

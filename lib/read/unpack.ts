@@ -1,4 +1,4 @@
-import { constants, gunzipSync } from 'node:zlib';
+import { constants, crc32, gunzipSync } from 'node:zlib';
 import { messageOf } from '../feed/errors.js';
 import { sizeText } from './limits.js';
 import { whyNotData } from './non-data.js';
@@ -54,16 +54,26 @@ export function decompress(path: string, content: Uint8Array, maxBytes: number):
 
 async function unzip(bytes: Buffer, maxBytes: number): Promise<[string, Uint8Array][]> {
   const { unzipSync } = await import('fflate');
+  const names: string[] = [];
   let total = 0;
   const filter = ({ name, size, originalSize }: { name: string; size: number; originalSize: number }) => {
     if (name === '[Content_Types].xml' || name === 'mimetype') throw new Refusal('it is a workbook; save it as CSV');
     if (whyNotData(name)) return false;
     total += Math.max(size, originalSize);
     if (total > maxBytes) throw tooLarge(maxBytes, ' when unpacked');
+    names.push(name);
     return true;
   };
   try {
-    return Object.entries(unzipSync(bytes, { filter })).sort(([a], [b]) => (a < b ? -1 : 1));
+    const files = unzipSync(bytes, { filter });
+    const entries = names.map((name): [string, Uint8Array] => [name, files[name]]);
+    // fflate neither checks nor shows checksums, but the directory at the archive's end lists them in this order.
+    let listedAt = bytes.length;
+    for (const [, data] of entries.toReversed()) {
+      listedAt = bytes.lastIndexOf(new Uint8Array(Uint32Array.of(crc32(data)).buffer), listedAt);
+      if (listedAt < 0) throw new Error('a checksum is wrong');
+    }
+    return entries.sort(([a], [b]) => (a < b ? -1 : 1));
   } catch (error) {
     if (error instanceof Refusal) throw error;
     throw new Refusal(`it is a zip archive that is truncated, damaged or encrypted (${messageOf(error)})`);

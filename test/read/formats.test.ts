@@ -166,6 +166,14 @@ describe('compressed files', () => {
     }
   });
 
+  it('are refused when a digit has changed within them', async () => {
+    const stored = Buffer.from(zipSync({ 'A.csv': Buffer.from(CSV) }, { level: 0 }));
+    for (const bytes of [stored, gzipSync(CSV, { level: 0 })]) {
+      bytes.write('9', bytes.indexOf('1500'));
+      expect(await read(bytes)).toMatchObject({ rows: 0, refused: expect.stringContaining('damaged') });
+    }
+  });
+
   it('that are workbooks are refused as such', async () => {
     expect((await read(zip({ '[Content_Types].xml': '<x/>' }), { path: 'a.xlsx' })).refused).toContain(
       'save it as CSV',

@@ -24,6 +24,7 @@ describe('a file as people save it gives the same records as the clean one', () 
     ['group names above the header', `,,Price,,,,Volume\n${CLEAN}`],
     ["Excel's sep line", `sep=;\n${write(';')}`],
     ['a row of totals', `${CLEAN}Total,,1,1,1,1,12800\n`],
+    ['a row of units', CLEAN.replace('\n', '\n,,USD,USD,USD,USD,shares\n')],
     ['tabs', write('\t')],
     ['bars', write('|')],
     ['spaces', write(' , ')],

@@ -16,6 +16,7 @@ describe('the entity table', () => {
     [['StockID,StockTickerName,Exchange', '968,HAL,NYSE'], { Exchange: 'NYSE' }],
     [['\ufeffOur stocks;;', '', 'Exchange;Ticker;ID', 'NYSE; HAL ;968', ';;'], { Exchange: 'NYSE' }],
     [['968,HAL'], {}],
+    [['id,name', '968.0,HAL'], {}],
   ])('is read from %j', (rows, attributes) => {
     expect(tableOf(...rows)).toEqual([{ id: '968', name: 'HAL', attributes }]);
   });
