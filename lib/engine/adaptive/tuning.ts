@@ -7,11 +7,11 @@ import { Slots } from './slots.js';
  * the allowance for runs unused: a liquid stock has no gaps to flag.
  */
 export const SHARES = {
-  jump: 0.05,
+  jump: 0.07,
   move: 0.02,
   wick: 0.07,
-  spike: 0.38,
-  dip: 0.04,
+  spike: 0.45,
+  dip: 0.05,
   surge: 0.01,
   gap: 0.85,
   flat: 0.06,
