@@ -154,7 +154,8 @@ export async function repairFiles(feed: Feed, inputs: string[], options: RepairO
       throw new UserError(`There is no row in session to repair. \`feedwatch check\` says more.${why}`);
     });
     const settings = { ...settingsOfCopy(feed), entities: table };
-    writeFileSync(paths.config, stringify(settings));
+    // The copy may be passed on, and who is alerted is none of its business.
+    writeFileSync(paths.config, stringify({ ...settings, deploy: undefined }));
     const copy = new Feed(settings, feed.table);
     const reading = { workers, onProgress: (share: number) => onProgress(0.7 + 0.2 * share) };
     const distortionAfter = await withIntake(copy, listFiles([paths.data]), reading, distortionOf);
