@@ -1,5 +1,6 @@
 import type { Feed } from '../../feed/feed.js';
 import { adaptiveChecks, silenceCheck } from '../adaptive/detector.js';
+import { categoryChecks } from '../categories/checks.js';
 import { Summariser } from '../distances/summariser.js';
 import { FitCheck } from '../paper/fit.js';
 import { TrCheck } from '../paper/tr.js';
@@ -29,6 +30,7 @@ export function checksFor(feed: Feed): { checks: Check[]; tallyWidth: number } {
     ...rules.late,
     ...(Object.keys(minimumRecords).length > 0 ? [new MinimumRecords(feed)] : []),
     ...detectorChecks(feed),
+    ...categoryChecks(feed),
     ...(feed.settings.distortion.measure === 'glitches' ? [] : [new Summariser(feed)]),
     ...(groups.length > 0 ? [new GroupCarrier(feed)] : []),
   ];

@@ -3,6 +3,7 @@ import type { Feed } from '../../feed/feed.js';
 import type { ReferenceRow } from '../../feed/rows.js';
 import type { EntityDay } from '../entity/day.js';
 import type { Violation } from '../findings.js';
+import { breachesOfReference, referenceRules, ruleSignals } from '../rules/agreement.js';
 import { inOrder } from './order.js';
 import { fewestFeedWide, type Signal } from './signal.js';
 import { counted } from './words.js';
@@ -43,15 +44,18 @@ export function crossCheck(
     if (!row) unreferenced.push(day.entity);
     else {
       matched.add(row);
-      violations.push(
-        ...compare(feed, memories, session.starts[session.due], day, row).filter(({ check }) => feed.isEnabled(check)),
-      );
+      const found = [
+        ...compare(feed, memories, session.starts[session.due], day, row),
+        ...breachesOfReference(feed, session, day, row),
+      ];
+      violations.push(...found.filter(({ check }) => feed.isEnabled(check)));
     }
   }
   const mismatched = violations.filter(({ check }) => check === 'reference');
   const entities = [...new Set(mismatched.map(({ entity }) => entity))];
-  const signals: Signal[] = [];
-  if (entities.length >= Math.max(fewestFeedWide(matched.size), WIDE_SHARE * matched.size, 1)) {
+  const wide = Math.max(fewestFeedWide(matched.size), WIDE_SHARE * matched.size, 1);
+  const signals: Signal[] = ruleSignals(feed, session, violations, wide);
+  if (entities.length >= wide) {
     signals.push({
       ...{ kind: 'reference', severity: 'warning', since: session.starts[0], momentary: true, entities },
       summary: `${entities.length} of ${counted(matched.size, feed.settings.words.entity)} disagree with the reference`,
@@ -71,7 +75,9 @@ function compare(
   row: ReferenceRow,
 ): Violation[] {
   const tolerance = feed.settings.reference.tolerancePercent / 100;
-  const fields = Object.keys(totals).filter((field) => row.values[field] > 0);
+  const ruled = referenceRules(feed).map(({ field }) => field);
+  // Sources write 0 for a value that they lack, and no ratio can be taken to it.
+  const fields = Object.keys(totals).filter((field) => Math.abs(row.values[field]) > 0 && !ruled.includes(field));
   if (fields.length === 0) return [];
   const values = fields.map((field) => row.values[field]);
   const ratios = fields.map((field, i) => totals[field] / values[i]);
@@ -95,7 +101,7 @@ function compare(
     now.adjustment = 1;
     return [];
   }
-  if (ratios.every((ratio) => agrees(ratio, ratios[0]))) {
+  if (ratios.every((ratio) => ratio > 0 && agrees(ratio, ratios[0]))) {
     // On the first day, several fields off by one ratio are enough. Later it must hold for two days.
     if (before ? before.candidate && allAgree(before.candidate) : fields.length > 1) {
       now.adjustment = mean;
@@ -108,7 +114,8 @@ function compare(
     if (agrees(ratios[i], now.adjustment)) return [];
     const expected = values[i] * now.adjustment;
     const off = totals[field] / expected - 1;
-    const range = { expected, low: expected * (1 - tolerance), high: expected * (1 + tolerance) };
+    const leeway = Math.abs(expected) * tolerance;
+    const range = { expected, low: expected - leeway, high: expected + leeway };
     const detail = `the daily ${field} is ${off > 0 ? '+' : ''}${(100 * off).toFixed(2)}% off the reference`;
     return {
       ...shared,

@@ -1,16 +1,23 @@
 import type { Session } from '../../feed/calendar.js';
 import type { Feed } from '../../feed/feed.js';
+import { Tuning } from '../adaptive/tuning.js';
+import { countKey, watchedCategories } from '../categories/counter.js';
+import { type Mix, newMix } from '../categories/mix.js';
+import { ShareWatch } from '../categories/shares.js';
 import type { Violation } from '../findings.js';
 import { checkGroups, type Relation } from '../monitor/divergence.js';
 import type { Signal } from '../monitor/signal.js';
 import type { Carried } from '../tally.js';
+import { carriedKeyOf, checkKeys, type KeyMemory, memoryIdOf, newKeyMemory } from './keys.js';
 
 /** What the rules across entities remember. Plain JSON. */
 export interface AcrossState {
   relations: Record<string, Relation>;
+  keys: KeyMemory[];
+  mixes: { field: string; mix: Mix }[];
 }
 
-export const newAcrossState = (): AcrossState => ({ relations: {} });
+export const newAcrossState = (): AcrossState => ({ relations: {}, keys: [], mixes: [] });
 
 /** The rules across entities, on the values that the entity layer carried for them. `carried` is in no set order. */
 export function checkAcross(
@@ -20,5 +27,26 @@ export function checkAcross(
   period: number,
   carried: readonly Carried[],
 ): { violations: Violation[]; signals: Signal[] } {
-  return checkGroups(feed, state.relations, session.starts[period], session.due, period < session.due ? carried : []);
+  const time = session.starts[period];
+  const carriedFor = (wanted: string) => carried.filter(({ key }) => key === wanted);
+  const found = [checkGroups(feed, state.relations, time, session.due, period < session.due ? carried : [])];
+
+  // Both lists are made anew, so that nothing is kept for what the settings no longer have.
+  state.keys = feed.settings.rules.flatMap((rule) => {
+    if (!('scope' in rule) || rule.scope !== 'feed' || !feed.isEnabled(rule.name)) return [];
+    const id = memoryIdOf(rule);
+    const memory = state.keys.find((kept) => kept.id === id) ?? newKeyMemory(id);
+    found.push({ violations: checkKeys(feed, rule, memory, time, carriedFor(carriedKeyOf(rule))), signals: [] });
+    return memory;
+  });
+  state.mixes = watchedCategories(feed).map(({ name: field }) => {
+    const mix = state.mixes.find((kept) => kept.field === field)?.mix ?? newMix(session.day);
+    found.push(new ShareWatch(new Tuning(feed), field, mix, session, period).take(carriedFor(countKey(field))));
+    return { field, mix };
+  });
+  if (found.length === 1) return found[0];
+  return {
+    violations: found.flatMap(({ violations }) => violations),
+    signals: found.flatMap(({ signals }) => signals),
+  };
 }

@@ -68,7 +68,7 @@ export const KERNELS: Record<Operator, Kernel> = {
   '<'(out, from, to, a, b) {
     for (let p = from; p < to; p++) {
       const difference = minus(a[p], b[p]);
-      out[p] = difference < 0 ? 1 : difference >= 0 ? 0 : difference;
+      out[p] = difference < 0 ? 1 : difference >= 0 ? 0 : Number.NaN;
     }
   },
   '<='(out, from, to, a, b) {

@@ -1,0 +1,42 @@
+import type { Feed, Field } from '../../feed/feed.js';
+import type { Check } from '../entity/check.js';
+import { Presence, type Span } from '../entity/span.js';
+import type { Carried } from '../tally.js';
+import { textOf } from './texts.js';
+
+export const countKey = (field: string): string => `count:${field}`;
+
+export const watchedCategories = (feed: Feed): Field[] =>
+  feed.fields.filter(({ type, behaves }) => type === 'category' && behaves !== 'other');
+
+/**
+ * Counts a category's values for the feed layer. Each period and value is carried once, as its text and count, in the
+ * name of the first of its entities by id. Counts add up and that entity stays first, however entities are sharded.
+ */
+export class CategoryCounter implements Check {
+  readonly id: string;
+  readonly sizes = {};
+  private readonly counts = new WeakMap<Span, Map<number, Carried>[]>();
+
+  constructor(private readonly field: Field) {
+    this.id = countKey(field.name);
+  }
+
+  scan(span: Span): void {
+    const { from, to, values, width, presence, entity, results } = span;
+    const counts = this.counts.get(span) ?? results.map(() => new Map<number, Carried>());
+    this.counts.set(span, counts);
+    for (let p = from; p < to; p++) {
+      const code = values[p * width + this.field.index];
+      if (presence[p] !== Presence.valid || Number.isNaN(code)) continue;
+      const carried = counts[p - from].get(code);
+      if (carried) {
+        (carried.values[1] as number)++;
+        if (entity < carried.entity) Object.assign(carried, { entity }, span.sourceAt(p));
+      } else {
+        span.carry(p, this.id, [textOf(span, code) ?? '', 1]);
+        counts[p - from].set(code, results[p - from].carried.at(-1) as Carried);
+      }
+    }
+  }
+}
