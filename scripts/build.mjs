@@ -5,7 +5,7 @@ import './build-page.mjs';
 const outdir = process.argv[2] ?? 'dist';
 
 await build({
-  entryPoints: { feedwatch: 'bin/feedwatch.ts', worker: 'lib/replay/worker.ts' },
+  entryPoints: { feedwatch: 'bin/feedwatch.ts', worker: 'lib/replay/worker.ts', index: 'lib/index.ts' },
   outdir,
   bundle: true,
   splitting: true,

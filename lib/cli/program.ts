@@ -52,5 +52,10 @@ export function program(): Command {
     .addOption(new Option('--from <path>', 'real bars to copy').conflicts(['stocks', 'sessions', 'start', 'layout']))
     .action(async (options) => (await import('./simulate.js')).simulate(options));
 
+  root
+    .command('demo')
+    .description('simulate a feed with faults in ./demo, check it, and print the alerts')
+    .action(async () => (await import('./demo.js')).demo());
+
   return root;
 }

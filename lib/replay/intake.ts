@@ -1,9 +1,10 @@
 import { availableParallelism } from 'node:os';
 import type { Feed } from '../feed/feed.js';
 import { shardOf } from '../feed/hash.js';
-import type { Rejection } from '../feed/rows.js';
+import type { Rejection, Rows } from '../feed/rows.js';
 import type { ListedFile } from '../read/list-files.js';
 import { FileNotes, type FileNotesData } from './file-notes.js';
+import type { Lane } from './lane.js';
 import { type Catalogue, Loader, type TimedRecords } from './loader.js';
 import { checkEntityCount } from './sorter.js';
 import { type Block, closeSpools, openSpools } from './spool.js';
@@ -17,6 +18,8 @@ export interface IntakeOptions {
   /** Told the share of the files that has been read. */
   onProgress?: (share: number) => void;
 }
+
+type Sorted = Awaited<ReturnType<Lane['read']>>;
 
 /** Starting a thread costs about as much as reading this much. A file costs as much as the second figure. */
 const BYTES_PER_THREAD = 6 * 2 ** 20;
@@ -61,15 +64,18 @@ export class Intake {
     );
   }
 
-  static async of(feed: Feed, files: ListedFile[], options: IntakeOptions = {}): Promise<Intake> {
-    const intake = new Intake(feed, options.workers ?? threadsFor(files));
-    try {
-      await intake.read(files, options);
-      return intake;
-    } catch (error) {
-      await intake.close();
-      throw error;
-    }
+  static of(feed: Feed, files: ListedFile[], options: IntakeOptions = {}): Promise<Intake> {
+    const { workers = threadsFor(files), keepOutOfSession = false, onProgress } = options;
+    const next = new Int32Array(new SharedArrayBuffer(4));
+    const onFile = onProgress && ((taken: number) => onProgress(taken / files.length));
+    return new Intake(feed, workers).fill(
+      files.map(({ path }) => path),
+      (lane, i) => lane.call('read', files, next, keepOutOfSession, i === 0 ? onFile : undefined),
+    );
+  }
+
+  static ofRows(feed: Feed, rows: Rows): Promise<Intake> {
+    return new Intake(feed, 1).fill([''], (lane) => lane.call('accept', rows));
   }
 
   /** The days that have rows, in order. */
@@ -95,12 +101,17 @@ export class Intake {
     closeSpools(this.descriptors);
   }
 
-  private async read(files: ListedFile[], { keepOutOfSession = false, onProgress }: IntakeOptions): Promise<void> {
-    const next = new Int32Array(new SharedArrayBuffer(4));
-    const onFile = onProgress && ((taken: number) => onProgress(taken / files.length));
-    const parts = await Promise.all(
-      this.lanes.map((lane, i) => lane.call('read', files, next, keepOutOfSession, i === 0 ? onFile : undefined)),
-    );
+  private async fill(files: string[], sort: (lane: LaneHandle, index: number) => Promise<Sorted>): Promise<this> {
+    try {
+      await this.gather(files, await Promise.all(this.lanes.map(sort)));
+      return this;
+    } catch (error) {
+      await this.close();
+      throw error;
+    }
+  }
+
+  private async gather(files: string[], parts: Sorted[]): Promise<void> {
     const notes = new FileNotes();
     for (const part of parts) {
       notes.merge(part.notes);
@@ -115,7 +126,7 @@ export class Intake {
     checkEntityCount(entities.length);
     const places = new Map(entities.map((entity, i) => [entity, i]));
     this.catalogue = {
-      files: files.map(({ path }) => path),
+      files,
       entities,
       renumbering: parts.map((part) => Uint32Array.from(part.entities, (entity) => places.get(entity) ?? 0)),
       categories: [...new Set(parts.flatMap((part) => part.categories))],

@@ -7,7 +7,7 @@ import type { Session } from '../feed/calendar.js';
 import { messageOf } from '../feed/errors.js';
 import { type EntityTable, Feed } from '../feed/feed.js';
 import { shardOf } from '../feed/hash.js';
-import type { Rejection } from '../feed/rows.js';
+import type { Rejection, Rows } from '../feed/rows.js';
 import type { Settings } from '../feed/settings/schema.js';
 import type { FileReport } from '../read/file-report.js';
 import { MAX_FILE_BYTES, sizeText } from '../read/limits.js';
@@ -47,26 +47,18 @@ export class Lane {
   }
 
   /** `next` is shared by all lanes, and holds the number of the first file that none has taken. */
-  async read(files: ListedFile[], next: Int32Array, keepOutOfSession: boolean, onFile?: (taken: number) => void) {
-    const { index, descriptors } = this.setup;
-    const spool = new SpoolWriter(descriptors[index], index, descriptors.length, this.feed.width);
-    const sorter = new Sorter(this.feed, spool, descriptors.length, keepOutOfSession);
-    const notes = new FileNotes();
-    for (let i = Atomics.add(next, 0, 1); i < files.length; i = Atomics.add(next, 0, 1)) {
-      onFile?.(i);
-      notes.add(i, await this.readOne(files[i], i, sorter));
-    }
-    spool.flush();
-    const { entities, categories, outOfSession, first, last } = sorter;
-    return {
-      blocks: spool.blocks,
-      notes: notes.data,
-      entities,
-      categories: [...categories],
-      outOfSession,
-      first,
-      last,
-    };
+  read(files: ListedFile[], next: Int32Array, keepOutOfSession: boolean, onFile?: (taken: number) => void) {
+    return this.sort(keepOutOfSession, async (sorter, notes) => {
+      for (let i = Atomics.add(next, 0, 1); i < files.length; i = Atomics.add(next, 0, 1)) {
+        onFile?.(i);
+        notes.add(i, await this.readOne(files[i], i, sorter));
+      }
+    });
+  }
+
+  /** Takes rows that come from no file. */
+  accept(rows: Rows) {
+    return this.sort(false, async (sorter) => sorter.take(rows, 0));
   }
 
   open(catalogue: Catalogue): void {
@@ -86,6 +78,25 @@ export class Lane {
 
   save(part: Part): Uint8Array {
     return this.shard.save(part);
+  }
+
+  private async sort(keepOutOfSession: boolean, fill: (sorter: Sorter, notes: FileNotes) => Promise<void>) {
+    const { index, descriptors } = this.setup;
+    const spool = new SpoolWriter(descriptors[index], index, descriptors.length, this.feed.width);
+    const sorter = new Sorter(this.feed, spool, descriptors.length, keepOutOfSession);
+    const notes = new FileNotes();
+    await fill(sorter, notes);
+    spool.flush();
+    const { entities, categories, outOfSession, first, last } = sorter;
+    return {
+      blocks: spool.blocks,
+      notes: notes.data,
+      entities,
+      categories: [...categories],
+      outOfSession,
+      first,
+      last,
+    };
   }
 
   private sessionOn(day: number): Session {
