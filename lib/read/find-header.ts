@@ -43,13 +43,21 @@ export function findHeader(table: Table, path: string, feed: Feed): Heading {
     const fitsBetter = header.score === best?.header.score && header.names.length > best.header.names.length;
     if (header.score > (best?.header.score ?? 0) || fitsBetter) best = { at: dataAt, header };
   }
+  // A note above the header may have a date and a number too, but it is narrower than the table.
+  for (let at = dataAt + 1, widest = 0; at < head.length; at++) {
+    widest = Math.max(widest, filledWidth(head[at - 1].cells));
+    const header = filledWidth(head[at].cells) > widest ? headerOf(head[at].cells, feed) : undefined;
+    if (header && header.score > feed.width) return written(head, at, header);
+  }
   const width = filledWidth((head[dataAt] ?? head.at(-1))?.cells ?? []);
   const { input } = feed.settings;
   if (best && !input.columns && best.header.names.length * 2 > width) return written(head, best.at, best.header);
 
   // Above the first sound row, a row as wide as the data is damaged data if it has a number, and else a header.
   const isWide = (row: Row) => filledWidth(row.cells) * 2 > width;
-  const start = head.findIndex((row, at) => at >= dataAt || (isWide(row) && (hasNumber(row) || hasDate(row))));
+  const start = head.findIndex(
+    (row, at) => at >= dataAt || isDateText(textOf(row.cells[0])) || (isWide(row) && (hasNumber(row) || hasDate(row))),
+  );
   const sample = start < 0 ? [] : head.slice(start);
   const supply = (names: readonly string[], supplied: string, vendor?: Vendor): Heading => ({
     header: headerOf(names, feed),

@@ -89,6 +89,7 @@ export function layoutOf(heading: Heading, table: Table, path: string, feed: Fee
   }
 
   const assumptions: string[] = [];
+  if (heading.supplied && heading.headerLine > 0) assumptions.push('Text above the first row of a file is a title.');
   if (vendor?.remark) assumptions.push(`${vendor.name}: ${vendor.remark}.`);
   const namesUtc = /\b(utc|gmt)\b/i.test((header.written[Math.max(time.dateAt, time.clockAt)] ?? '').replace('_', ' '));
   const ownZone = input.timezone || feed.period === DAY ? undefined : namesUtc ? 'UTC' : vendor?.timezone;

@@ -42,6 +42,15 @@ describe('a row that cannot be read', () => {
     expect([rows, rejections]).toMatchObject([3, [{ line: 1, time: instantAt(10), ownTime: false }]]);
   });
 
+  it('at the top of such a file may be a mere fragment, while a title is said to be one', async () => {
+    const rows = [`${at(10)},2,${BAR}`, `${at(11)},2,${BAR}`];
+    expect(await read(lines('2024-07-01 1', ...rows))).toMatchObject({ rows: 3, assumptions: [] });
+    expect(await read(lines('Bars', ...rows))).toMatchObject({
+      rows: 2,
+      assumptions: [expect.stringContaining('title')],
+    });
+  });
+
   it('has no time where its file has none', async () => {
     expect((await read(lines(HEADER, `noon,${BAR}`))).rejections[0]).not.toHaveProperty('time');
   });

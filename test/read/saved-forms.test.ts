@@ -25,6 +25,7 @@ describe('a file as people save it gives the same records as the clean one', () 
     ["Excel's sep line", `sep=;\n${write(';')}`],
     ['a row of totals', `${CLEAN}Total,,1,1,1,1,12800\n`],
     ['a row of units', CLEAN.replace('\n', '\n,,USD,USD,USD,USD,shares\n')],
+    ['a note with a date and a number', `Rows on,2024-07-01,2\n${CLEAN}`],
     ['tabs', write('\t')],
     ['bars', write('|')],
     ['spaces', write(' , ')],
