@@ -23,8 +23,9 @@ function withOptions({ settings, table }: Feed, { policy = [], limit }: RepairCo
     if (!check) throw new UserError(`Write --policy as CHECK=POLICY, such as gap=fill, not "${text}".`);
     return [check, chosen];
   });
-  const repair = { policies: Object.fromEntries(policies), limitPercent: limit };
-  return new Feed(resolveSettings({ ...settings, preset: 'none' }, { repair }), table);
+  const given = { policies: Object.fromEntries(policies), limitPercent: limit };
+  const { repair } = resolveSettings({ repair: settings.repair }, { repair: given });
+  return new Feed({ ...settings, repair }, table);
 }
 
 function repairText({ settings, fields }: Feed, summary: RepairSummary, paths: RepairPaths): string {

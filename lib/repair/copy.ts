@@ -14,12 +14,12 @@ const fileNameOf = (entity: string): string =>
   `${/^[A-Za-z0-9][\w.-]{0,99}$/.test(entity) ? entity : `entity-${categoryCode(entity).toString(36)}`}.csv`;
 
 /** Turns a record's values into CSV cells. */
-export function cellWriter(feed: Feed, categories: readonly string[]): (values: readonly number[]) => string {
-  const texts = new Map(categories.map((text) => [categoryCode(text), text]));
+export function cellWriter(feed: Feed, categories: ReadonlyMap<number, string>): (values: readonly number[]) => string {
   const isCategory = feed.fields.map(({ type }) => type === 'category');
   return (values) => {
     let cells = '';
-    for (let i = 0; i < values.length; i++) cells += `,${csvCell(isCategory[i] ? texts.get(values[i]) : values[i])}`;
+    for (let i = 0; i < values.length; i++)
+      cells += `,${csvCell(isCategory[i] ? categories.get(values[i]) : values[i])}`;
     return cells;
   };
 }

@@ -3,6 +3,7 @@ import { resolve } from 'node:path';
 import { stringify } from 'yaml';
 import { UserError } from '../feed/errors.js';
 import { Feed } from '../feed/feed.js';
+import { categoryCode } from '../feed/hash.js';
 import { type ListedFile, listFiles } from '../read/list-files.js';
 import { claimPaths } from '../replay/claim.js';
 import { Intake, type IntakeOptions } from '../replay/intake.js';
@@ -78,11 +79,12 @@ async function distortionOf(intake: Intake, take?: (result: SessionResult) => vo
 
 async function clean(intake: Intake, policyOf: PolicyOf, paths: RepairPaths, onProgress: (share: number) => void) {
   const { feed, notes, days } = intake;
-  const cellsOf = cellWriter(feed, intake.catalogue.categories);
+  const categories = new Map(intake.catalogue.categories.map((text) => [categoryCode(text), text]));
+  const cellsOf = cellWriter(feed, categories);
   const copy = new Copy(feed, paths.data, cellsOf);
   const log = new ChangeLog(feed, paths.log, cellsOf);
   const harm = new Harm(feed);
-  const workshop = { feed, policyOf, isValid: validator(feed) };
+  const workshop = { feed, policyOf, isValid: validator(feed, categories) };
   const tracks = new Map<string, Track>();
   const counts = { rowsIn: notes.rows, removed: notes.rejections.length, added: 0, altered: 0, flagged: 0 };
 
@@ -99,7 +101,7 @@ async function clean(intake: Intake, policyOf: PolicyOf, paths: RepairPaths, onP
   }
   function take(day: number, result?: SessionResult): void {
     for (const [entity, delivery] of deliveriesOf(feed, day, intake.rowsOn(day), result)) {
-      const track = tracks.get(entity) ?? new Track(workshop);
+      const track = tracks.get(entity) ?? new Track(entity, workshop);
       tracks.set(entity, track);
       finish(entity, track.advance(delivery));
     }

@@ -8,6 +8,7 @@ import { CONTEXT_ROWS, pull } from './pull.js';
 import { rescale } from './rescale.js';
 import { change, flag, type Proposal, placeOf, type Row, rowsWithin } from './row.js';
 import { followRun, type TimedNotice, type Trouble, troubleOf } from './troubles.js';
+import type { Validator } from './validity.js';
 
 const CORRECTIONS: Partial<Record<Policy, typeof pull>> = { rescale, pull, fill };
 
@@ -15,8 +16,7 @@ const CORRECTIONS: Partial<Record<Policy, typeof pull>> = { rescale, pull, fill 
 export interface Workshop {
   readonly feed: Feed;
   readonly policyOf: PolicyOf;
-  /** Whether values keep the feed's hard rules. */
-  readonly isValid: (row: Row, values: readonly number[]) => boolean;
+  readonly isValid: Validator;
 }
 
 /** One entity's share of a session. */
@@ -45,7 +45,10 @@ export class Track {
   private rows: Row[] = [];
   private tasks: Task[] = [];
 
-  constructor(private readonly workshop: Workshop) {}
+  constructor(
+    private readonly entity: string,
+    private readonly workshop: Workshop,
+  ) {}
 
   /** Takes the entity's next session, or nothing at the end of the input, and gives up the rows that are done. */
   advance(delivery?: Delivery): Finished {
@@ -104,7 +107,7 @@ export class Track {
     const edits: typeof proposal.edits = [];
     let breaks = false;
     for (const edit of proposal.edits) {
-      if (isValid(edit.row, edit.values)) edits.push(edit);
+      if (isValid(this.entity, edit.row, edit.values)) edits.push(edit);
       // A row that broke a rule to begin with keeps its own flag, and does not hold up the rest of its run.
       else if (!edit.row.invalid) breaks = true;
     }

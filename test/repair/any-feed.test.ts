@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { percentilesMoved } from '../../lib/repair/harm.js';
 import { Random } from '../../lib/simulate/random.js';
-import { feedwatch, scratch } from '../support/command.js';
+import { check, feedwatch, scratch } from '../support/command.js';
 import { repair } from './support.js';
 
 function fileOf(name, text) {
@@ -121,6 +121,17 @@ ${more}`,
     for (const row of rows.slice(GAP, GAP + 6)) {
       expect(row).toMatchObject({ dq_repair: 'fill', state: 'on, idle', count: expect.stringMatching(/^\d+$/) });
     }
+  });
+
+  it("is corrected only as far as the user's own rules allow, which the copy's settings keep", () => {
+    const rules = (except) => `rules:
+  - { name: known, field: state, pattern: "on.*" }
+  - { name: small, assert: "count < 50", except: { entities: [${except}] } }
+  - { name: once, unique: count, scope: entity, severity: info, except: { entities: [s1] } }`;
+    const exempt = repair(data, '--config', settings(rules('s1')));
+    expect(exempt.summary.added).toBeGreaterThanOrEqual(6);
+    expect(check(join(exempt.out, 'data'), '--config', join(exempt.out, 'feedwatch.yaml')).summary.rejected).toBe(0);
+    expect(repair(data, '--config', settings(rules('s2'))).summary.added).toBe(0);
   });
 
   it("is left alone where the user's own event explains the violation", () => {
