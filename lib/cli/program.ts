@@ -1,4 +1,5 @@
 import { Command, Option } from 'commander';
+import { addOperatorCommands } from './operator-commands.js';
 import { wholeNumber, withFeedOptions } from './options.js';
 
 /** Every command loads its code only when it runs, so that the others start fast. */
@@ -56,6 +57,16 @@ export function program(): Command {
     .command('demo')
     .description('simulate a feed with faults in ./demo, check it, and print the alerts')
     .action(async () => (await import('./demo.js')).demo());
+
+  addOperatorCommands(root);
+
+  root
+    .command('backfill')
+    .description('learn from history and load a deployed feed, alerting no one')
+    .argument('<path...>', 'files, folders or s3:// prefixes')
+    .option('--feed <name>', 'the default is the name in ./feedwatch.yaml')
+    .option('--workers <count>', 'threads to read with; the default is every core', wholeNumber(1, 256))
+    .action(async (paths, options) => (await import('./backfill.js')).backfill(paths, options));
 
   return root;
 }

@@ -66,6 +66,10 @@ export interface HoursOutput {
   /** Whether a session is ready to be learned from and closed. If not, the execution ends. */
   closing: boolean;
   day: number;
+  /** The backfill that the new baseline descends from, or empty. */
+  origin: string;
+  /** How many sessions lie behind the baseline that it moves on from. */
+  sessions: number;
   /** The Map's items. */
   shards: LearnInput[];
 }
@@ -73,23 +77,19 @@ export interface HoursOutput {
 export interface LearnInput {
   day: number;
   shard: number;
-}
-
-/** Names a value in the table. */
-export interface BlobRef {
-  id: string;
-  chunks: number;
+  /** The stored baseline to move on from, or empty. */
+  baseline: string;
+  /** The entities whose day the report draws. */
+  portrayed: string[];
 }
 
 export interface LearnOutput {
-  shard: number;
-  /** Absent when another execution has closed the session. */
-  stored?: Record<'state' | 'models' | 'memories' | 'days', BlobRef>;
+  /** The new baseline. It is empty when another execution has closed the session. */
+  baseline: string;
 }
 
-/** The output of `hours`, with the Map's results under `learned`. */
-export interface CloseInput {
-  day: number;
+/** The output of `hours`, with the Map's results, in the order of its items, under `learned`. */
+export interface CloseInput extends HoursOutput {
   learned: LearnOutput[];
 }
 

@@ -1,0 +1,27 @@
+import { counted } from '../engine/monitor/words.js';
+import { backfill as runBackfill } from '../pipeline/backfill/backfill.js';
+import { oneLine } from '../report/alerts.js';
+import { type DeployedOptions, onDeployment } from './deployed.js';
+import { progressBar } from './progress.js';
+
+const REFUSALS_SHOWN = 10;
+
+export async function backfill(paths: string[], options: DeployedOptions & { workers?: number }): Promise<void> {
+  await onDeployment(options, async ({ cloud }) => {
+    const { words, warmUpSessions } = cloud.feed.settings;
+    const bar = progressBar('Learning');
+    const result = await runBackfill(cloud, paths, { workers: options.workers, onProgress: bar.update }).finally(
+      bar.clear,
+    );
+    const { revised, refused, sessions, entities, atOnce } = result;
+    const lines = [
+      `Learned ${counted(entities, words.entity)} from ${counted(sessions, 'session')}.`,
+      `Wrote the results for ${revised[0]} to ${revised.at(-1)} to s3://${cloud.resources.resultsBucket}.`,
+      atOnce ? 'It takes effect with the next period.' : 'It takes effect when the present session has closed.',
+      sessions < warmUpSessions && `Learned checks start after ${counted(warmUpSessions - sessions, 'more session')}.`,
+      ...refused.slice(0, REFUSALS_SHOWN).map(({ file, reason }) => oneLine(`Could not use ${file}: ${reason}.`)),
+      refused.length > REFUSALS_SHOWN && `Could not use ${counted(refused.length - REFUSALS_SHOWN, 'more file')}.`,
+    ];
+    console.log(lines.filter(Boolean).join('\n'));
+  });
+}

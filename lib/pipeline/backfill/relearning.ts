@@ -1,0 +1,84 @@
+import { portray } from '../../engine/entity/portrait.js';
+import { Shard } from '../../engine/entity/shard.js';
+import type { Incident, Overrides } from '../../engine/findings.js';
+import { HourMonitor } from '../../engine/monitor/hour-monitor.js';
+import { MinuteMonitor } from '../../engine/monitor/minute-monitor.js';
+import { inOrder } from '../../engine/monitor/order.js';
+import type { Tracked } from '../../engine/monitor/tracker.js';
+import type { Records } from '../../engine/records.js';
+import { hoursOf } from '../../feed/calendar.js';
+import { PortraitPicker } from '../../report/html/portrait-picker.js';
+import type { Cloud } from '../cloud.js';
+import { pool } from '../pool.js';
+import { resultOf } from '../results/session.js';
+import { writeHour, writeRanking, writeSession, writeViolations } from '../results/write.js';
+import { readValue } from '../store/documents.js';
+import { type BackfilledMonitors, dayRecordOf, newDayRecord } from '../store/state.js';
+import type { Lesson } from './lessons.js';
+
+const WRITES_AT_ONCE = 8;
+
+/** The engine over a backfill's lessons. It writes the results of those that the history gave, and alerts no one. */
+export class Relearning {
+  readonly shard: Shard;
+  private readonly minutes: MinuteMonitor;
+  private readonly hours: HourMonitor;
+
+  constructor(
+    private readonly cloud: Cloud,
+    private readonly overrides: Overrides,
+  ) {
+    this.shard = new Shard(cloud.feed);
+    this.minutes = new MinuteMonitor(cloud.feed);
+    this.hours = new HourMonitor(cloud.feed);
+  }
+
+  async take({ session, from, to, given, index }: Lesson, records: Records): Promise<void> {
+    const { cloud, shard, minutes, hours, overrides } = this;
+    const scored = shard.score(session, from, to, records, to < session.periods);
+    const periods = scored.periods.map((result, i) => minutes.seal(session, from + i, result, { overrides }));
+    const picked = given ? new PortraitPicker().pick(periods) : [];
+    const portraits = inOrder(picked.flatMap((entity) => portray(shard, session, entity) ?? []));
+    const days = inOrder(shard.learn(session, minutes.endSession()));
+    const reference = (index && (await readValue(cloud, dayRecordOf(session.day)))?.reference) ?? [];
+    const record = { ...newDayRecord(), days, portraits, reference };
+
+    const writes: (() => Promise<void>)[] = [];
+    for (const hour of hoursOf(session).filter((one) => one.to > from && one.from < to)) {
+      const outcomes = periods.slice(Math.max(0, hour.from - from), hour.to - from);
+      const { row, incidents } = hours.closeHour(session, hour, outcomes, overrides);
+      record.hours.push(row);
+      record.incidents.push(...incidents);
+      const known = hours.state.ledger.incidents;
+      writes.push(() => writeHour(cloud, session, hour, outcomes, known));
+    }
+    if (reference.length > 0) {
+      const { glitches, explained, incidents } = hours.crossCheck(session, days, reference, overrides);
+      record.violations = [...glitches, ...explained];
+      record.incidents.push(...incidents);
+      writes.push(() => writeViolations(cloud, session, 'reference', record.violations));
+    }
+    hours.closeSession(session, days);
+    writes.push(
+      () => writeSession(cloud, resultOf({ session, periods, record }), hours.state.ledger.incidents),
+      () => writeRanking(cloud, session, hours.ranking().entities),
+    );
+    if (given) await pool(writes, WRITES_AT_ONCE, (write) => write());
+  }
+
+  /** No one has heard of history's incidents. So one that is still going on alerts afresh, and none sends an all-clear. */
+  get monitors(): BackfilledMonitors {
+    const unheard = (incident: Incident) => ({ ...incident, alerted: false });
+    const untold = (tracked: Tracked) => ({
+      ...tracked,
+      incident: unheard(tracked.incident),
+      escalated: false,
+      parent: undefined,
+    });
+    const [minutes, hours] = [this.minutes.state, this.hours.state];
+    return {
+      minutes: { ...minutes, tracked: minutes.tracked.map(untold) },
+      hours: { ...hours, tracked: hours.tracked.map(untold), ledger: { ...hours.ledger, incidents: [] } },
+    };
+  }
+}

@@ -1,0 +1,42 @@
+import { addRows, noRows } from '../../feed/rows.js';
+import { readDocuments } from '../store/documents.js';
+import { INBOX, listsIn, orderOf, type Receipt } from '../store/inbox.js';
+import { countedIn } from '../store/state.js';
+import { queryItems } from '../store/table.js';
+import type { Turn } from './turn.js';
+
+/** A transaction takes 100 items, and each minute of uploads is one. */
+const MOST = { items: 1000, minutes: 40 };
+
+/** Counts each delivery once, and passes on what was wrong with its file. */
+export async function takeReceipts(turn: Turn): Promise<void> {
+  const { cloud, commit, uploads } = turn;
+  const waiting = await queryItems(cloud, INBOX.receipts, { limit: MOST.items, descending: true });
+  const minutes = [...new Set(waiting.map((item) => orderOf(item)[0]))].slice(0, MOST.minutes);
+  const items = waiting.filter((item) => minutes.includes(orderOf(item)[0]));
+  if (items.length === 0) return;
+  turn.more ||= items.length < waiting.length || items.length === MOST.items;
+  turn.taken.push(...items);
+
+  const [lists, documents] = await Promise.all([
+    listsIn<Receipt>(cloud, items),
+    readDocuments(cloud, minutes.map(countedIn)),
+  ]);
+  const counted = documents.map(({ value }) => new Set(value));
+  const counts = { ...noRows(), files: 0 };
+  for (const [i, receipts] of lists.entries()) {
+    const ids = counted[minutes.indexOf(orderOf(items[i])[0])];
+    for (const { id, uploaded, bytes, delay, aside, outOfSession = 0, rejected = 0, violations = [] } of receipts) {
+      if (ids.has(id)) continue;
+      ids.add(id);
+      for (const violation of violations) uploads.unusable(violation);
+      if (aside) continue;
+      uploads.arrive(uploaded, bytes, delay);
+      counts.files++;
+      if (outOfSession + rejected > 0)
+        addRows(counts, { ...noRows(), rows: outOfSession + rejected, outOfSession, rejected });
+    }
+  }
+  for (const [i, minute] of minutes.entries()) commit.set(countedIn(minute), [...counted[i]]);
+  await turn.count(counts);
+}

@@ -1,0 +1,46 @@
+import { createHash, randomBytes } from 'node:crypto';
+import { constants, deflateRawSync, inflateRawSync } from 'node:zlib';
+import { NewerFormatError } from '../../engine/entity/snapshot.js';
+
+/** The first byte of every stored value. */
+export const FORMAT = 1;
+
+export const pack = (bytes: Uint8Array): Buffer =>
+  Buffer.concat([Uint8Array.of(FORMAT), deflateRawSync(bytes, { level: constants.Z_BEST_SPEED })]);
+
+export function unpack(packed: Uint8Array): Buffer {
+  if (packed[0] > FORMAT) {
+    throw new NewerFormatError(
+      `The table holds format ${packed[0]}, and this release reads up to ${FORMAT}. Deploy the newer release again.`,
+    );
+  }
+  return inflateRawSync(packed.subarray(1), { chunkSize: Math.max(1024, 4 * packed.length) });
+}
+
+// JSON has no NaN, Infinity or typed array, so each is stored as an object with one of these keys.
+const [NUMBER, FLOATS] = ['$number', '$floats'];
+
+function replacer(_key: string, value: unknown): unknown {
+  if (typeof value === 'number') return Number.isFinite(value) ? value : { [NUMBER]: String(value) };
+  return value instanceof Float64Array ? { [FLOATS]: Buffer.from(value.slice().buffer).toString('base64') } : value;
+}
+
+function reviver(_key: string, value: Record<string, unknown> | null): unknown {
+  const [number, floats] = [value?.[NUMBER], value?.[FLOATS]];
+  if (typeof number === 'string') return Number(number);
+  return typeof floats === 'string' ? new Float64Array(new Uint8Array(Buffer.from(floats, 'base64')).buffer) : value;
+}
+
+export const toJson = (value: unknown): Buffer => Buffer.from(JSON.stringify(value, replacer));
+
+export const fromJson = <T>(bytes: Buffer): T =>
+  JSON.parse(bytes.toString(), bytes.includes('{"$') ? reviver : undefined);
+
+export const newId = (): string => randomBytes(9).toString('base64url');
+
+/** An id that depends on the content alone. */
+export function digestOf(...parts: (string | Uint8Array)[]): string {
+  const hash = createHash('sha256');
+  for (const part of parts) hash.update(part);
+  return hash.digest('base64url').slice(0, 12);
+}

@@ -1,0 +1,47 @@
+// What ingest leaves for the other handlers. Whoever takes an item deletes it after its commit, so any item may be
+// met twice.
+import type { Violation } from '../../engine/findings.js';
+import type { ReferenceRow } from '../../feed/rows.js';
+import type { Cloud } from '../cloud.js';
+import { type Stowed, stow, valuesOf } from './blobs.js';
+import { fromJson, newId } from './format.js';
+import { decodeParcel, type Parcel } from './parcel.js';
+import { expiryOf, type Item, sortable } from './table.js';
+
+export const INBOX = {
+  /** Parcels of one period each, sorted by its start. */
+  records: 'inbox/records',
+  /** Parcels for periods that were already sealed, of one hour each. They are apart so that they throttle no others. */
+  late: 'inbox/late',
+  /** Lists of `Receipt`s, sorted by upload time. */
+  receipts: 'inbox/receipts',
+  /** One day's `ReferenceRow`s from one file, sorted by day and upload time. */
+  reference: 'inbox/reference',
+} as const;
+
+/** What there is to say of a delivery, apart from its rows in a session. */
+export interface Receipt {
+  id: string;
+  uploaded: number;
+  bytes: number;
+  /** From the end of its latest row's period to its upload. */
+  delay?: number;
+  /** Set for a file that is no part of the feed's counts, such as a reference. */
+  aside?: true;
+  outOfSession?: number;
+  /** Unreadable rows that belong to no period. */
+  rejected?: number;
+  /** Why the file is unusable, and the first of those rows. */
+  violations?: Violation[];
+}
+
+export const inboxItem = (cloud: Cloud, pk: string, order: [number, number], bytes: Uint8Array): Stowed =>
+  stow({ pk, sk: [...order.map(sortable), newId()].join('#') }, bytes, expiryOf(cloud));
+
+export const orderOf = ({ sk }: Item): number[] => sk.split('#', 2).map(Number);
+
+export const parcelsIn = async (cloud: Cloud, items: readonly Item[]): Promise<Parcel[]> =>
+  (await valuesOf(cloud, items)).flatMap((bytes) => (bytes ? decodeParcel(cloud.feed, bytes) : []));
+
+export const listsIn = async <T extends Receipt | ReferenceRow>(cloud: Cloud, items: readonly Item[]): Promise<T[][]> =>
+  (await valuesOf(cloud, items)).map((bytes) => (bytes ? fromJson<T[]>(bytes) : []));

@@ -1,0 +1,124 @@
+// The documents in the table. `SEAL` guards those that seal writes, and `HOURLY` those of the hourly steps.
+
+import type { SessionVerdict } from '../../engine/entity/check.js';
+import type { EntityDay } from '../../engine/entity/day.js';
+import type { Portrait } from '../../engine/entity/portrait.js';
+import type { Incident, Overrides, Violation } from '../../engine/findings.js';
+import type { HourState } from '../../engine/monitor/hour-monitor.js';
+import type { HourRow } from '../../engine/monitor/hours.js';
+import type { MinuteState } from '../../engine/monitor/minute-monitor.js';
+import type { UploadState } from '../../engine/uploads/upload-monitor.js';
+import type { ReferenceRow, RowCounts } from '../../feed/rows.js';
+import { PARTITIONS } from '../contract.js';
+import type { Name } from './documents.js';
+
+/** Every entity's baselines and window state as they stood after a session. */
+export interface Baseline {
+  /** That session's day. */
+  through: number;
+  /** The backfill that it descends from, or empty. */
+  origin: string;
+  /** How many sessions with records lie behind it. */
+  sessions: number;
+  /** For each shard, the stem of its blobs' ids. */
+  shards: string[];
+}
+
+export interface Counts extends RowCounts {
+  files: number;
+}
+
+export interface SealState {
+  shards: number;
+  /** When watching began. */
+  since: number;
+  /** The session being sealed. It stays until the hourly steps have closed it and the next one is due. */
+  day: number;
+  /** Every period that starts before this is sealed. */
+  sealedTo: number;
+  /** What the session is scored with, and from when. */
+  baseline?: Baseline;
+  scoredFrom: number;
+  /** The window state at some time in the session. */
+  checkpoint?: { blob: string; time: number };
+  /** Set once the session is sealed to its end. */
+  verdict?: SessionVerdict;
+  /** The latest session in which a record was accepted. */
+  lastHeard?: number;
+  /** How many entities reported in the latest periods, and how many files a record has lately taken. */
+  recent: { records: number[]; filesPerRecord: number };
+  monitor?: MinuteState;
+  uploads: UploadState;
+  /** Since watching began. */
+  totals: Counts;
+}
+
+export const SEAL: Name<SealState> = { pk: 'seal', lasting: true };
+
+/** A copy of `sealedTo`, small enough for every batch of ingest to read. */
+export const WATERMARK: Name<number> = { pk: 'watermark', lasting: true };
+
+/** The blobs of one commit: each shard's rows and, unless they came after their seal, the periods' outcomes. */
+export type Segment = [id: string, from: number, to: number, late?: true];
+
+export interface SessionIndex {
+  segments: Segment[];
+  /** What was counted from the end of the session before to the end of this one, so that sessions add up. */
+  counts: Counts;
+}
+
+export const indexOf = (day: number): Name<SessionIndex> => ({ pk: `session/${day}` });
+
+/** The ids of the deliveries that were uploaded in one minute and have been counted. */
+export const countedIn = (minute: number): Name<string[]> => ({ pk: `counted/${minute}` });
+
+export interface HourlyState {
+  monitor?: HourState;
+  /** The backfill whose hourly baselines it has taken over. */
+  origin: string;
+  /** Stems of baselines that the next close deletes. */
+  retired: string[];
+}
+
+export const HOURLY: Name<HourlyState> = { pk: 'hourly', lasting: true };
+
+/** How far the hourly steps have come. It is apart from their state because seal reads it every minute. */
+export interface Progress {
+  hoursTo: number;
+  /** What was learned at the latest close. */
+  baseline?: Baseline;
+}
+
+export const PROGRESS: Name<Progress> = { pk: 'progress', lasting: true };
+
+/** What the hourly steps found in a session. */
+export interface DayRecord {
+  hours: HourRow[];
+  incidents: Incident[];
+  /** Set at the close. */
+  days?: EntityDay[];
+  portraits: Portrait[];
+  reference: ReferenceRow[];
+  /** The cross-check's findings. */
+  violations: Violation[];
+}
+
+export const dayRecordOf = (day: number): Name<DayRecord> => ({ pk: `day/${day}` });
+export const newDayRecord = (): DayRecord => ({
+  hours: [],
+  incidents: [],
+  portraits: [],
+  reference: [],
+  violations: [],
+});
+
+/** The latest backfill. Its `origin` also names a blob of `BackfilledMonitors`. */
+export const BACKFILL: Name<Baseline> = { pk: 'backfill' };
+
+export interface BackfilledMonitors {
+  minutes: MinuteState;
+  hours: HourState;
+}
+
+export const OVERRIDES: Name<Overrides> = { pk: PARTITIONS.overrides, lasting: true };
+export const CLOCK: Name<number> = { pk: PARTITIONS.clock, lasting: true };

@@ -1,0 +1,140 @@
+// FEEDWATCH_FAULT_SEEDS=200 runs the long form.
+import { beforeAll, describe, expect, it } from 'vitest';
+import { MINUTE, SECOND } from '../../lib/feed/time.js';
+import { seal } from '../../lib/pipeline/seal/seal.js';
+import { Random } from '../../lib/simulate/random.js';
+import { faultyLambda, InjectedFault } from './support/faults.js';
+import { checkLocally, goLive, Scenario, sealTime, sorted } from './support/scenario.js';
+import { Stack, useEmulator } from './support/stack.js';
+
+const SEEDS = Number(process.env.FEEDWATCH_FAULT_SEEDS ?? 3);
+const COUNTS = ['files', 'rows', 'accepted', 'duplicate', 'restated', 'late', 'outOfSession', 'rejected'];
+
+useEmulator();
+
+const scenario = new Scenario({
+  settings: { deploy: { prefix: 'bars/' } },
+  faults: [
+    { kind: 'outage', session: -2, at: '09:42', minutes: 6 },
+    { kind: 'bad-tick', session: -2, at: '09:59' },
+    { kind: 'feed-unit', session: -1, at: '09:45', minutes: 5, size: 100 },
+  ],
+});
+
+/** Two files a minute, with a repeat, a correction, a bad row and a row after hours here and there. */
+function liveFiles() {
+  const files = scenario.live.flatMap((session) =>
+    [...session.starts.slice(0, -1).entries()].flatMap(([period, start]) => {
+      const own = [scenario.minute(start, [0, 1, 2], 'a'), scenario.minute(start, [3, 4, 5, 6, 7], 'b')];
+      if (period % 11 === 3) own.push(scenario.minute(start, [1], 'c again'));
+      if (period % 13 === 5)
+        own.push(scenario.minute(start, [0], 'd+fixed', (bar) => ({ ...bar, volume: bar.volume + 100 })));
+      if (period === 25)
+        own[0].body += `${scenario.ids[2]},${session.date} 09:55,x,1,1,1,1\n${scenario.ids[2]},${session.date} 04:00,1,1,1,1,1\n`;
+      return own.map((file, i) => ({ ...file, uploaded: file.uploaded + i * SECOND }));
+    }),
+  );
+  const [{ date, starts }] = scenario.live;
+  const body = `symbol,date,high,low\n${scenario.ids[0]},${date},9999,1\n`;
+  return [...files, { key: 'reference/daily.csv', body, uploaded: starts[35] }].sort((a, b) => a.uploaded - b.uploaded);
+}
+
+describe('under every passing fault', () => {
+  const files = liveFiles();
+  let local = null;
+  let counts = null;
+  let bucket = null;
+  let messages = null;
+
+  beforeAll(async () => {
+    local = await checkLocally(scenario.feed, [...scenario.history, ...files]);
+    counts = (await checkLocally(scenario.feed, files)).summary;
+    const stack = await Stack.create(scenario.feed);
+    bucket = stack.resources.watchedBucket;
+    messages = await Promise.all(
+      files.map(async ({ key, body, uploaded }) => ({ ...(await stack.put(key, body, uploaded)), uploaded })),
+    );
+  });
+
+  it('has a scenario with something of every kind to lose', () => {
+    for (const kind of ['duplicate', 'restated', 'outOfSession', 'rejected']) expect(counts[kind]).toBeGreaterThan(0);
+    expect(local.alerts.length).toBeGreaterThanOrEqual(4);
+    expect(new Set(local.glitches.map(({ type }) => type))).toEqual(new Set(['1', '3', '4']));
+  });
+
+  async function run(stack, seed) {
+    const generator = new Random(seed);
+    const random = () => generator.uniform();
+    const met = {};
+    const lambdas = [];
+    /** Calls a handler in one of a few Lambdas, some of them warm. Only an injected fault may fail it. */
+    const invoke = async (handler, input?) => {
+      const lambda =
+        (random() < 0.85 && lambdas.splice(Math.floor(random() * lambdas.length), 1)[0]) ||
+        faultyLambda(stack, random, met);
+      try {
+        return await handler(lambda.cloud, input);
+      } finally {
+        if (!lambda.dead && lambdas.length < 2) lambdas.push(lambda);
+      }
+    };
+    const surviving = (work) =>
+      work.catch((error) => (error instanceof InjectedFault ? undefined : Promise.reject(error)));
+    const deliver = async (batch) => {
+      for (let left = batch; left.length > 0; )
+        left = (await surviving(invoke((cloud) => stack.deliver(left, cloud)))) ?? left;
+    };
+    const inBatches = (some) => {
+      const batches = [[], [], []];
+      for (const message of some) {
+        const batch = batches[Math.floor(random() * batches.length)];
+        batch.splice(Math.floor(random() * (batch.length + 1)), 0, message);
+      }
+      return batches.map(deliver);
+    };
+    const times = (most) => Array.from({ length: Math.floor(random() * (most + 1)) });
+
+    const end = sealTime(scenario.live.at(-1).starts.at(-1));
+    let delivered = 0;
+    while (stack.time < end) {
+      const skipped = MINUTE * Math.ceil(6 * random() ** 2);
+      const time = Math.max(stack.time, (messages[delivered]?.uploaded ?? end) - MINUTE) + skipped;
+      const fresh = messages.slice(delivered).filter(({ uploaded }) => uploaded <= time);
+      delivered += fresh.length;
+      await Promise.all(inBatches([...fresh, ...fresh.filter(() => random() < 0.2)]));
+      stack.time = time;
+      await Promise.all([
+        ...inBatches(
+          times(3)
+            .map(() => messages[Math.floor(delivered * random() ** 0.3)] ?? messages[0])
+            .filter(() => delivered > 0),
+        ),
+        ...times(2).map(() => surviving(invoke(seal))),
+        ...(stack.started ? times(2) : []).map(() => surviving(stack.execute(invoke))),
+      ]);
+    }
+    await stack.tick();
+    await stack.execute();
+    return met;
+  }
+
+  it.each(Array.from({ length: SEEDS }, (_, i) => i + 1))(
+    'finds, counts and alerts as a local check does: seed %i',
+    async (seed) => {
+      const stack = await Stack.create(scenario.feed, bucket);
+      await goLive(stack, scenario);
+      const met = await run(stack, seed);
+      expect(met.crash).toBeGreaterThan(0);
+
+      for (const kind of ['glitches', 'explained', 'hours'])
+        expect(sorted(await stack.results(kind)), kind).toEqual(sorted(local[kind]));
+      const incidents = new Map((await stack.results('incidents')).map((incident) => [incident.id, incident]));
+      expect(sorted([...incidents.values()])).toEqual(sorted(local.incidents));
+      expect((await stack.results('entities')).slice(-scenario.ids.length)).toEqual(local.entities);
+      const { totals } = await stack.status();
+      expect(totals).toEqual(Object.fromEntries(COUNTS.map((key) => [key, counts[key]])));
+      expect(new Set(stack.alerts.map(({ id }) => id))).toEqual(new Set(local.alerts.map(({ id }) => id)));
+      await stack.destroy();
+    },
+  );
+});
