@@ -49,7 +49,7 @@ export function checkText(feed: Feed, result: CheckResult, out: string): string 
     `${counted(summary.rows, 'row')}: ${rows.join(', ')}`,
     ...(summary.accepted > 0 ? findings : []),
     unmatched && `In the reference only: ${unmatched}`,
-    ...some('Assumed: ', summary.assumptions, LISTED.files),
+    ...some('Assumed: ', summary.assumptions, Infinity),
     ...some('Warning: ', summary.warnings, LISTED.files),
     ...some('Refused: ', reasons(summary.refused), LISTED.files),
     ...some('Skipped: ', reasons(summary.skipped), LISTED.files),

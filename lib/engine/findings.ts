@@ -67,6 +67,8 @@ export interface Incident {
   explanation: string;
   /** Ids, the worst first. */
   entities: string[];
+  /** How many were affected when it was last told, where not all could be named yet. */
+  affected?: number;
   observed?: string;
   expected?: string;
   file?: string;

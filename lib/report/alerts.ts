@@ -26,19 +26,20 @@ const capitalised = (word: string): string => word.charAt(0).toUpperCase() + wor
 
 export const clockText = (feed: Feed, time: number): string => feed.zone.format(time).slice(0, 16).replace('T', ' ');
 
-function namesText(feed: Feed, entities: readonly string[]): string {
+function namesText(feed: Feed, { entities, affected = 0 }: Incident): string {
   const names = entities.slice(0, NAMED).map((entity) => feed.nameOf(entity));
-  return names.join(', ') + (entities.length > NAMED ? ` and ${withCommas(entities.length - NAMED)} more` : '');
+  const more = Math.max(entities.length, affected) - names.length;
+  return names.join(', ') + (more > 0 && names.length > 0 ? ` and ${withCommas(more)} more` : '');
 }
 
 type Facts = [label: string, value: string | false | undefined][];
 
 function incidentFacts(feed: Feed, incident: Incident, time: number, resolved: boolean): Facts {
-  const { started, entities, observed, expected, explanation, file, id } = incident;
+  const { started, observed, expected, explanation, file, id } = incident;
   const since = `${clockText(feed, started)} ${feed.zone.name}`;
   const shared: Facts = [
     [resolved ? 'Lasted' : 'Since', resolved ? `${lengthText(time - started)} from ${since}` : since],
-    [capitalised(plural(feed.settings.words.entity)), namesText(feed, entities)],
+    [capitalised(plural(feed.settings.words.entity)), namesText(feed, incident)],
   ];
   if (resolved) return [...shared, ['Cause', explanation], ['Incident', id]];
   const date = feed.zone.format(started).slice(0, 10);

@@ -1,4 +1,5 @@
 import type { Field } from '../../feed/feed.js';
+import { MINUTE } from '../../feed/time.js';
 import type { Check, Lesson, Own } from '../entity/check.js';
 import { Presence, type Span } from '../entity/span.js';
 import { binOf, Column } from '../tally.js';
@@ -17,6 +18,10 @@ const SLOW_RATE = 0.025;
 const MOST_TAUGHT = 3;
 /** The mean absolute deviation of a normal distribution is 0.8 of its standard deviation. */
 const TO_DEVIATIONS = 1.25;
+/** Today's pace follows a busy day, but not a surge of this log ratio. */
+const BEYOND_NEWS = Math.log(12);
+/** An opening auction can come minutes late, so no drift is looked for until then. */
+const OPENING = 3 * MINUTE;
 const LEAST_DEVIATION = 0.02;
 
 /** Watches an amount, such as a volume, on a log scale, for dips and surges that last. */
@@ -57,7 +62,9 @@ export class AmountCheck implements Check {
     const warm = learned >= this.tuning.warmUp;
     const [dipLimit, surgeLimit] = this.tails.map((tail) => (warm ? tail.limit(model) : Infinity));
     trace.fill(Number.NaN, 0, (to - from) * TRACE_WIDTH);
-    if (from === 0 && !this.tuning.feed.calendar.neverCloses && session.due > 1) {
+    const opens = !this.tuning.feed.calendar.neverCloses && session.due > 1;
+    const settlesAt = session.starts[0] + (opens ? OPENING : 0);
+    if (from === 0 && opens) {
       state[SLOW] /= 2;
       state[FAST] = state[SLOW];
     }
@@ -86,12 +93,14 @@ export class AmountCheck implements Check {
       // A stale record's amount is that fault's, and no second one.
       if (claimed[p]) continue;
       if (!surge.isFlagged(state)) excess[p * width + index] = dip.isFlagged(state) ? Number.NaN : fromCentre;
-      const dipPeak = dip.take(span, p, state, model, fromSlow, deviation, dipLimit);
-      const surgePeak = surge.take(span, p, state, model, fromSlow, deviation, surgeLimit);
+      const settled = session.starts[p] >= settlesAt;
+      const dipPeak = settled ? dip.take(span, p, state, model, fromSlow, deviation, dipLimit) : 0;
+      const surgePeak = settled ? surge.take(span, p, state, model, fromSlow, deviation, surgeLimit) : 0;
 
       const most = MOST_TAUGHT * deviation;
       state[FAST] += FAST_RATE * clamp(log - usual - state[FAST], most);
-      if (!dip.isSuspect(state, session.due)) state[SLOW] += SLOW_RATE * clamp(fromSlow, most);
+      const inflated = fromSlow > BEYOND_NEWS && surge.isSuspect(state, session.due);
+      if (!inflated && !dip.isSuspect(state, session.due)) state[SLOW] += SLOW_RATE * clamp(fromSlow, most);
       if (dip.isFlagged(state) || surge.isFlagged(state)) continue;
       trace[row + LOG] = warm ? usual + state[SLOW] + clamp(fromSlow, most) : log;
       trace[row + DEVIATION] = Math.min(Math.abs(fromCentre), warm ? most : Infinity);
@@ -102,7 +111,8 @@ export class AmountCheck implements Check {
     }
   }
 
-  learn({ session, next, from, to, faulty }: Lesson, { model, memory, trace }: Own): void {
+  learn({ session, next, from, to, faulty }: Lesson, own: Own): void {
+    const { model, memory, trace } = own;
     const { means, deviations } = this;
     const slots = this.tuning.slots.of(session);
     const [meansAt, deviationsAt] = [means.dayAt(session.weekday), deviations.dayAt(session.weekday)];
@@ -126,7 +136,7 @@ export class AmountCheck implements Check {
       const deviation = TO_DEVIATIONS * deviations.estimate(memory, next.weekday, slot, anyDeviation, 5);
       model[2 * slot + 1] = Math.max(LEAST_DEVIATION, deviation);
     }
-    for (const [i, tail] of this.tails.entries()) tail.learn(model, memory, trace, DIP + i, TRACE_WIDTH, to - from);
+    for (const [i, tail] of this.tails.entries()) tail.learn(own, DIP + i, TRACE_WIDTH, to - from);
   }
 }
 

@@ -64,7 +64,11 @@ export class Drift {
     if (sum <= 0) return state[at + LENGTH] === 0 ? 0 : this.end(span, p, state);
     if (state[at + LENGTH]++ === 0) state[at + SINCE] = span.session.starts[p];
     state[at + DEPTH] += logRatio;
-    state[at + PEAK] = Math.max(state[at + PEAK], sum);
+    // Once the sum is held, the peak goes on by the steps that the sum would have taken.
+    state[at + PEAK] = Math.max(
+      state[at + PEAK],
+      this.isFlagged(state) ? state[at + PEAK] + sum - state[at + SUM] : sum,
+    );
     state[at + SUM] = sum;
     if (state[at + STAGE] === Stage.open) {
       const certain = limit < Infinity && sum > CERTAIN.sum * Math.max(1, deviation / CERTAIN.deviation);

@@ -139,7 +139,8 @@ export class MoveCheck implements Check {
     if (span.final || (to === session.periods && session.due < to)) jumps.flush(span, to - 1, state);
   }
 
-  learn({ session, next, from, to, faulty }: Lesson, { model, memory, trace }: Own): void {
+  learn({ session, next, from, to, faulty }: Lesson, own: Own): void {
+    const { model, memory, trace } = own;
     const { ranges } = this;
     const slots = this.tuning.slots.of(session);
     const dayAt = ranges.dayAt(session.weekday);
@@ -154,7 +155,7 @@ export class MoveCheck implements Check {
       model[slot] = ranges.estimate(memory, next.weekday, slot, overall, 0.3);
     }
     this.tuning.slots.floorEnds(model);
-    for (const [i, tail] of this.tails.entries()) tail.learn(model, memory, trace, JUMP + i, TRACE_WIDTH, to - from);
+    for (const [i, tail] of this.tails.entries()) tail.learn(own, JUMP + i, TRACE_WIDTH, to - from);
   }
 
   private stillness(usual: number, close: number): number {

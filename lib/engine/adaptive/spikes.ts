@@ -64,7 +64,8 @@ export class SpikeCheck implements Check {
     }
   }
 
-  learn({ session, next, from, to, faulty }: Lesson, { model, memory, trace }: Own): void {
+  learn({ session, next, from, to, faulty }: Lesson, own: Own): void {
+    const { model, memory, trace } = own;
     const { deviations, lineAt } = this;
     const slots = this.tuning.slots.of(session);
     const dayAt = deviations.dayAt(session.weekday);
@@ -94,6 +95,6 @@ export class SpikeCheck implements Check {
       model[slot] = Math.max(LEAST_DEVIATION, 1.25 * deviations.estimate(memory, next.weekday, slot, overall, 5));
     }
     deviations.fade(memory);
-    this.tail.learn(model, memory, trace, SPIKE, TRACE_WIDTH, to - from);
+    this.tail.learn(own, SPIKE, TRACE_WIDTH, to - from);
   }
 }

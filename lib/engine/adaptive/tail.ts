@@ -1,3 +1,4 @@
+import type { Own } from '../entity/check.js';
 import type { Tuning } from './tuning.js';
 
 const BINS = 56;
@@ -10,6 +11,8 @@ const PRIOR_WEIGHT = 10;
 const SHORTEST_MEMORY = 5000;
 /** A flagged value is learned as only just past the limit, so that a fault does not stretch the tail. */
 const CENSOR = 1.2;
+/** A value this far past the limit is surely a fault, and is not learned at all. */
+const SURELY_FAULT = 4;
 
 const [START, SLOPE, MASS] = [0, 1, 2];
 
@@ -45,22 +48,18 @@ export class Tail {
   }
 
   /** Learns from one column of a trace, where NaN means no value. */
-  learn(
-    model: Float32Array,
-    memory: Float32Array,
-    trace: Float32Array,
-    column: number,
-    width: number,
-    rows: number,
-  ): void {
+  learn({ model, memory, trace, learned }: Own, column: number, width: number, rows: number): void {
+    const warm = learned >= this.tuning.warmUp;
     const counts = this.memoryAt + 1;
-    const ceiling = CENSOR * this.limit(model);
+    const limit = warm ? this.limit(model) : Infinity;
     let seen = 0;
     for (let i = column; i < rows * width; i += width) {
       const value = trace[i];
       if (Number.isNaN(value)) continue;
       seen++;
-      if (value > 1) memory[counts + Math.min(BINS - 1, Math.floor(Math.log(Math.min(value, ceiling)) / BIN_WIDTH))]++;
+      if (value <= 1 || value > SURELY_FAULT * limit) continue;
+      const bin = Math.floor(Math.log(Math.min(value, CENSOR * limit)) / BIN_WIDTH);
+      memory[counts + Math.max(0, Math.min(BINS - 1, bin))]++;
     }
     if (seen === 0) return;
     memory[this.memoryAt] += seen;

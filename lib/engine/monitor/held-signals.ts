@@ -81,18 +81,33 @@ export function graveSignal(
         ...base,
         kind: 'frozen',
         summary: `${names}: frozen for ${length}`,
+        observed: 'no change',
+        expected: 'a change in most periods',
         cause,
         checks: ['flat-run', 'stale-repeat'],
       };
     }
     case 'zero': {
       const cause = 'The source may have failed and be sending zeros.';
-      return { ...base, kind: 'zeros', summary: `${names}: no ${field} for ${length}`, cause, checks: ['zero-run'] };
+      return {
+        ...base,
+        kind: 'zeros',
+        summary: `${names}: no ${field} for ${length}`,
+        cause,
+        observed: '0',
+        expected: `some ${field}`,
+        checks: ['zero-run'],
+      };
     }
     case 'unit': {
       const observed = `${factorText(ratioOf(members))} the last ${field}`;
       const cause = 'A change of unit or a slipped decimal point.';
-      const text = { summary: `${names}: ${observed}`, cause, observed, expected: `close to the last ${field}` };
+      const text = {
+        summary: `Wrong unit in ${names}: ${observed}`,
+        cause,
+        observed,
+        expected: `close to the last ${field}`,
+      };
       return { ...base, ...text, kind: 'wrong-unit', severity: wide ? 'critical' : 'warning', spoilsLearning: wide };
     }
     default:

@@ -26,7 +26,7 @@ export function expectationOf(history: HourHistory, hour: number, weekday?: numb
   const ofWeekday = past.filter(([day]) => day === weekday).map(([, value]) => value);
   const overall = median(all);
   // A spread from few values is often too small by chance.
-  const caution = 1 + 4 / all.length;
+  const caution = 1 + 2 / all.length;
   return {
     centre: ofWeekday.length >= FEWEST_OF_WEEKDAY ? median(ofWeekday) : overall,
     scale: caution * MAD_TO_DEVIATIONS * median(all.map((value) => Math.abs(value - overall))),

@@ -17,6 +17,8 @@ export interface HourState {
   series: HourSeries;
   ledger: LedgerState;
   reference: ReferenceMemory[];
+  /** The latest days that had a feed-wide incident. */
+  spoiledDays: number[];
 }
 
 export interface HourOutcome extends Changes {
@@ -31,25 +33,41 @@ export interface ReferenceOutcome extends Changes {
   unreferenced: string[];
 }
 
+const SPOILED_DAYS_KEPT = 10;
+
 /** The feed layer on the hourly clock: SD(t), the arrival rate and, at the close, SD(S), the reference and the digest. */
 export class HourMonitor {
   private readonly tracker: Tracker;
   private readonly ledger: Ledger;
   private readonly series: HourSeries;
   private reference: ReferenceMemory[];
+  private spoiledDays: number[];
 
   constructor(
     private readonly feed: Feed,
-    state: HourState = { tracked: [], series: { distortion: {}, rate: {} }, ledger: newLedgerState(), reference: [] },
+    state: HourState = {
+      tracked: [],
+      series: { distortion: {}, rate: {} },
+      ledger: newLedgerState(),
+      reference: [],
+      spoiledDays: [],
+    },
   ) {
     this.tracker = new Tracker(feed, state.tracked, Math.max(HOUR, feed.period));
     this.ledger = new Ledger(feed, state.ledger);
     this.series = state.series;
     this.reference = state.reference;
+    this.spoiledDays = state.spoiledDays;
   }
 
   get state(): HourState {
-    return { tracked: this.tracker.tracked, series: this.series, ledger: this.ledger.state, reference: this.reference };
+    return {
+      tracked: this.tracker.tracked,
+      series: this.series,
+      ledger: this.ledger.state,
+      reference: this.reference,
+      spoiledDays: this.spoiledDays,
+    };
   }
 
   get openIncidents(): Incident[] {
@@ -59,6 +77,9 @@ export class HourMonitor {
   /** Takes the next hour. `outcomes` are those of its periods that were sealed, in order. */
   closeHour(session: Session, hour: Hour, outcomes: readonly PeriodOutcome[], overrides = NO_OVERRIDES): HourOutcome {
     const { row, signals } = scoreHour(this.feed, this.series, session, hour, outcomes);
+    if (outcomes.some(({ spoiled }) => spoiled)) {
+      this.spoiledDays = [...new Set([...this.spoiledDays, session.day])].slice(-SPOILED_DAYS_KEPT);
+    }
     const known = this.withEvents(session, overrides);
     // An event that touches the hour explains it, and its incidents are dated at the hour's end.
     const touching = ({ from, to }: { from: number; to: number }) => from < hour.end && to > hour.start;
@@ -85,7 +106,8 @@ export class HourMonitor {
       const reason = windowFor(this.feed, known.expected, violation)?.reason;
       if (reason) violation.explanation = reason;
     }
-    for (const signal of signals) this.tracker.signal(session.starts[session.due], signal, known);
+    const quiet = this.spoiledDays.includes(session.day) ? 'It follows from an incident of that day.' : undefined;
+    for (const signal of signals) this.tracker.signal(session.starts[session.due], { ...signal, quiet }, known);
     const glitches = violations.filter(({ explanation }) => !explanation);
     const changes = this.tracker.takeChanges();
     this.ledger.add(glitches, changes.incidents);

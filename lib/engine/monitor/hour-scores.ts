@@ -21,8 +21,7 @@ export interface Scored {
 const ANOMALOUS = 4;
 /** The rate's scale is at least this share of it, or this many entities: one stock is not the feed. */
 const RATE_FLOOR = { share: 0.005, entities: 0.3 };
-/** Glitches come in clusters, so even a large count varies by this much, as a logarithm. */
-const LEAST_LOG_SCALE = 0.2;
+/** Glitches come in clusters and markets have moods, so the root of SD(t) varies by at least this share. */
 const LEAST_ROOT_SCALE = 0.15;
 
 const unscored = (observed: number, lesson?: number): Scored => ({
@@ -37,33 +36,25 @@ function scored(observed: number, z: number, lesson: number, valueAt: (deviation
   return { measure: { observed, expected, low, high, anomalous: Math.abs(z) > ANOMALOUS }, z, lesson };
 }
 
-/** The share of glitches is compared as a logarithm, so that too few stand out as too many do. */
-export function scoreGlitches(history: HourHistory, slot: number, glitches: number, records: number): Scored {
-  if (records === 0) return unscored(0);
-  const lesson = Math.log((glitches + 1) / records);
+/** SD(t) is compared as its square root, which varies about as much at any size, and to both sides. */
+function scoreRoot(history: HourHistory, slot: number, observed: number, leastScale: number, shift = 0): Scored {
+  const lesson = Math.sqrt(observed + shift);
   const ideal = expectationOf(history, slot);
-  if (!ideal) return unscored(glitches / records, lesson);
+  if (!ideal) return unscored(observed, lesson);
   const { centre } = ideal;
-  const scale = Math.max(ideal.scale, LEAST_LOG_SCALE, 1 / Math.sqrt(Math.exp(centre) * records + 2));
-  return scored(
-    glitches / records,
-    (lesson - centre) / scale,
-    lesson,
-    (z) => Math.exp(centre + z * scale) - 1 / records,
-  );
+  const scale = Math.max(ideal.scale, LEAST_ROOT_SCALE * centre, leastScale);
+  return scored(observed, (lesson - centre) / scale, lesson, (z) => Math.max(0, centre + z * scale) ** 2 - shift);
 }
 
-/** A distance is compared as its square root, which is about symmetric. No hour is too close to its ideal. */
+/** The root of a count of chance events varies by about a half, once the count is shifted off zero. */
+export const scoreGlitches = (history: HourHistory, slot: number, glitches: number, records: number): Scored =>
+  records === 0 ? unscored(0) : scoreRoot(history, slot, glitches / records, 0.6 / Math.sqrt(records), 1 / records);
+
 export function scoreDistance(history: HourHistory, slot: number, distance: number | undefined): Scored {
   if (distance === undefined) return unscored(0);
-  const lesson = Math.sqrt(distance);
-  const ideal = expectationOf(history, slot);
-  if (!ideal) return unscored(distance, lesson);
-  const { centre } = ideal;
-  const scale = Math.max(ideal.scale, LEAST_ROOT_SCALE * centre, 1e-6);
-  return scored(distance, Math.max(0, (lesson - centre) / scale), lesson, (z) =>
-    z < 0 ? 0 : (centre + z * scale) ** 2,
-  );
+  const { measure, z, lesson } = scoreRoot(history, slot, distance, 1e-6);
+  // No hour is too close to its ideal.
+  return { measure: { ...measure, low: measure.low && 0, anomalous: z > ANOMALOUS }, z, lesson };
 }
 
 export function scoreRate(history: HourHistory, slot: number, weekday: number, observed: number): Scored {

@@ -33,7 +33,7 @@ export interface HourSeries {
 }
 
 /** Deviations from which an anomalous hour alerts. Below this it goes into the digest. */
-const ALERTING = 6;
+const ALERTING = 5.5;
 
 interface Distortion extends Scored {
   sources?: Sources;

@@ -13,6 +13,8 @@ export interface Signal {
   cause: string;
   /** Ids, the worst first. */
   entities?: string[];
+  /** How many are affected, where not all can be named yet. */
+  affected?: number;
   observed?: string;
   expected?: string;
   file?: string;

@@ -93,7 +93,13 @@ export function spreadSignal(
   const { entity, record } = feed.settings.words;
   const some = `${withCommas(affected)} of ${counted(live, entity)}`;
   const usual = tally[at + Spread.expected] / TALLY_UNIT;
-  const shared = { kind: KIND_OF[condition], severity: severityOfShare(affected, live), since, spoilsLearning: true };
+  const shared = {
+    kind: KIND_OF[condition],
+    severity: severityOfShare(affected, live),
+    since,
+    affected,
+    spoilsLearning: true,
+  };
   if (condition === 'silent') {
     const due = tally[at + Spread.watched] > 0 ? records + tally[at + Spread.affected] - usual : state.rate || live;
     return {

@@ -80,8 +80,8 @@ export class Tracker {
     this.addEntities(tracked, signal.entities ?? []);
     incident.file ??= signal.file;
     if (!isAtLeast(incident.severity, signal.severity) && !tracked.escalated) {
-      const { severity, summary, observed, expected } = signal;
-      Object.assign(incident, { severity, summary, observed, expected });
+      const { severity, summary, observed, expected, affected } = signal;
+      Object.assign(incident, { severity, summary, observed, expected, affected });
       tracked.parent = undefined;
       tracked.escalated = incident.alerted;
       this.changed.add(tracked);
@@ -152,13 +152,13 @@ export class Tracker {
   }
 
   private begin(time: number, signal: Signal): Tracked {
-    const { kind, key, severity, since, summary, cause, observed, expected } = signal;
+    const { kind, key, severity, since, summary, cause, observed, expected, affected } = signal;
     const stamp = new Date(time).toISOString().slice(0, 16).replace(/[-:]/g, '');
     const stem = `${this.feed.settings.name}-${kind}-${stamp}Z`;
     const twins = this.tracked.filter(({ incident }) => incident.id.startsWith(stem)).length;
     const incident: Incident = {
       ...{ id: twins === 0 ? stem : `${stem}-${twins + 1}`, kind, severity, started: since, detected: time },
-      ...{ alerted: false, summary, explanation: cause, entities: [], observed, expected },
+      ...{ alerted: false, summary, explanation: cause, entities: [], observed, expected, affected },
     };
     const { checks, spoilsLearning, isolated, quiet, calm } = signal;
     const traits = { key, cause, checks, spoilsLearning, isolated, quiet, calm };

@@ -35,10 +35,10 @@ export const MOMENTS: Summary = {
 };
 
 const POINTS = 10;
-/** A normal distribution's 5th and 95th percentiles are this many deviations apart. */
-const NORMAL_RANGE = 3.29;
+/** A normal distribution's 95th percentile is this many deviations from its median. */
+const NORMAL_REACH = 1.645;
 
-/** Count and ten quantiles: the centre is the median, and the scale comes from the 5th and 95th percentiles. */
+/** Count and ten quantiles: the centre is the median, and the scale comes from the further of the 5th and 95th percentiles. */
 export const QUANTILES: Summary = {
   size: 1 + POINTS,
   write(values, memory, at) {
@@ -57,6 +57,7 @@ export const QUANTILES: Summary = {
       while (i < points.length - 1 && left > points[i][1]) left -= points[i++][1];
       return points[i][0];
     };
-    return { centre: quantile(0.5), scale: (quantile(0.95) - quantile(0.05)) / NORMAL_RANGE };
+    const centre = quantile(0.5);
+    return { centre, scale: Math.max(quantile(0.95) - centre, centre - quantile(0.05)) / NORMAL_REACH };
   },
 };
