@@ -8,9 +8,12 @@ import { textOf } from './texts.js';
 
 /** The values of the category that one entity has baselines for. */
 export const MOST_GROUPS = 32;
-/** A group's place in the model and in the memory. Both start with its tag. */
-const [MEAN, DEVIATION, MODEL_WIDTH] = [1, 2, 3];
-const [SUM, WEIGHT, DEVIATIONS, STRAYED, MEMORY_WIDTH] = [1, 2, 3, 4, 5];
+/**
+ * A group's place in the model and in the memory. Both start with its tag. Its swing is how far it strays from its
+ * mean, and its deviation how far from what the time of day suggests. That is learned for all groups, in swings.
+ */
+const [MEAN, SWING, DEVIATION, MODEL_WIDTH] = [1, 2, 3, 4];
+const [SUM, WEIGHT, SWINGS, DEVIATIONS, STRAYED, MEMORY_WIDTH] = [1, 2, 3, 4, 5, 6];
 const [TAG, LOG, Z, FLAGGED, TRACE_WIDTH] = [0, 1, 2, 3, 4];
 const SLOTS_AT = MOST_GROUPS * MODEL_WIDTH;
 
@@ -67,10 +70,11 @@ export class GroupedCheck implements Check {
       trace[row + LOG] = log;
       const at = placeOf(model, MODEL_WIDTH, trace[row + TAG]);
       if (at < 0) continue;
-      const centre = model[at + MEAN] + model[SLOTS_AT + slots[p]];
+      const centre = model[at + MEAN] + model[at + SWING] * model[SLOTS_AT + slots[p]];
       const reach = limit * model[at + DEVIATION];
       const z = Math.abs(log - centre) / model[at + DEVIATION];
-      trace[row + Z] = z;
+      // The first sessions' deviations are guesses, and would teach the tail a wrong scale.
+      if (learned >= 2) trace[row + Z] = z;
       if (z <= limit && !(span.band && limit < Infinity)) continue;
       const [expected, low, high] = [centre, centre - reach, centre + reach].map(stretch);
       span.band?.(p, field, expected, low, high);
@@ -94,10 +98,9 @@ export class GroupedCheck implements Check {
     if (rowsByTag.size === 0) return;
     effects.fade(memory);
     for (let at = 0; at < MOST_GROUPS * MEMORY_WIDTH; at += MEMORY_WIDTH) {
-      for (const part of [SUM, WEIGHT, DEVIATIONS]) memory[at + part] *= tuning.retention;
+      for (const part of [SUM, WEIGHT, SWINGS, DEVIATIONS]) memory[at + part] *= tuning.retention;
     }
     const slotOf = (row: number) => slots[from + row / TRACE_WIDTH];
-    const plain = (row: number) => trace[row + LOG] - model[SLOTS_AT + slotOf(row)];
     for (const [tag, all] of rowsByTag) {
       const at = admit(memory, tag);
       if (at < 0) continue;
@@ -109,12 +112,15 @@ export class GroupedCheck implements Check {
         memory.fill(0, at + SUM, at + MEMORY_WIDTH);
         rows = all;
       }
-      for (const row of rows) memory[at + SUM] += plain(row);
+      for (const row of rows) memory[at + SUM] += trace[row + LOG];
       memory[at + WEIGHT] += rows.length;
       const mean = memory[at + SUM] / memory[at + WEIGHT];
+      for (const row of rows) memory[at + SWINGS] += Math.abs(trace[row + LOG] - mean);
+      const swing = memory[at + SWINGS] / memory[at + WEIGHT];
       for (const row of rows) {
-        memory[at + DEVIATIONS] += Math.abs(plain(row) - mean);
-        effects.add(memory, effects.dayAt(session.weekday), slotOf(row), trace[row + LOG] - mean);
+        const off = trace[row + LOG] - mean;
+        memory[at + DEVIATIONS] += Math.abs(off - swing * model[SLOTS_AT + slotOf(row)]);
+        if (swing > 0) effects.add(memory, effects.dayAt(session.weekday), slotOf(row), off / swing);
       }
     }
     this.tail.learn(model, memory, trace, Z, TRACE_WIDTH, to - from);
@@ -125,14 +131,15 @@ export class GroupedCheck implements Check {
     const tick = this.field.tick ?? (this.field.type === 'integer' ? 1 : 0);
     model.fill(0, 0, SLOTS_AT);
     for (let group = 0; group < MOST_GROUPS; group++) {
-      const [tag, sum, weight, deviations] = memory.subarray(group * MEMORY_WIDTH);
+      const [tag, sum, weight, swings, deviations] = memory.subarray(group * MEMORY_WIDTH);
       if (weight < FEWEST_RECORDS) continue;
       const size = Math.abs(stretch(sum / weight));
       const least = Math.max(LEAST_DEVIATION * size, tick / 3, 1e-9) / (1 + size);
-      model.set([tag, sum / weight, Math.max(least, (1.25 * deviations) / (weight - 1))], group * MODEL_WIDTH);
+      const deviation = Math.max(least, (1.25 * deviations) / (weight - 1));
+      model.set([tag, sum / weight, swings / weight, deviation], group * MODEL_WIDTH);
     }
     for (let slot = 0; slot < this.tuning.slots.count; slot++) {
-      model[SLOTS_AT + slot] = this.effects.estimate(memory, weekday, slot, 0, 3);
+      model[SLOTS_AT + slot] = this.effects.estimate(memory, weekday, slot, 0, 1);
     }
   }
 }

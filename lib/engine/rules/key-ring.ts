@@ -9,7 +9,8 @@ const MOST_VOTES = 3;
 /** A uniqueness rule needs only keys; a dependency also the value that each determines, and how sure that is. */
 export const widthOf = (dependency: boolean): number => (dependency ? 3 : 1);
 
-export const ringSize = (keys: number, width: number): number => ENTRIES + keys * width;
+/** Counts are kept as doubles, and a loop over places is twice as fast once they are integers. */
+export const ringSize = (keys: number, width: number): number => (ENTRIES + keys * width) | 0;
 
 export const endOf = (ring: Ring, width: number): number => ringSize(ring[FILLED], width);
 

@@ -1,7 +1,8 @@
 import type { Feed } from '../../feed/feed.js';
 import { Names } from '../../feed/settings/expression/names.js';
 import { constraintType } from '../../feed/settings/expression/term.js';
-import { REMEMBERED, type Rule } from '../../feed/settings/rules.js';
+import { REMEMBERED } from '../../feed/settings/remembered.js';
+import type { Rule } from '../../feed/settings/rules.js';
 import type { Check } from '../entity/check.js';
 import { Presence } from '../entity/span.js';
 import type { Violation } from '../findings.js';

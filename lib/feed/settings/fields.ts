@@ -1,7 +1,7 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { identifier } from './scalars.js';
 
-export const expression = z.string().min(1).max(10_000);
+export const expression = z.string().min(1).max(2000);
 
 export const fieldSettings = z.strictObject({
   column: z

@@ -44,8 +44,12 @@ export const wording: z.core.$ZodErrorMap = (issue) => {
     case 'unrecognized_keys':
       // Only here is the schema at hand. `mistakesIn` takes its keys back out of the message.
       return Object.keys((issue.inst as z.ZodObject).shape).join();
-    case 'invalid_union':
-      return isGiven(input) ? `it cannot be ${shown(input)}: see docs/settings.md` : 'it is missing';
+    case 'invalid_union': {
+      const ways = issue.errors.map(([{ code, message }]) =>
+        code === 'unrecognized_keys' ? `use the keys ${message}` : message.replace(/^it is missing: |, not .*/g, ''),
+      );
+      return [...new Set(ways)].join(', or ');
+    }
     default:
       return undefined;
   }
@@ -70,8 +74,15 @@ const keyOf = (path: readonly PropertyKey[]): string =>
 
 /** Each issue as `key: what to do`. Of a union's forms, the one that the user plainly meant speaks. */
 export function mistakesIn(issues: readonly Issue[], under: readonly PropertyKey[] = []): string[] {
+  // A misspelt key is one mistake, and not also a missing one.
+  const misspelt = issues.flatMap((issue) =>
+    issue.code === 'unrecognized_keys'
+      ? issue.keys.map((key) => keyOf([...issue.path, nearest(key, issue.message.split(',')) ?? key]))
+      : [],
+  );
   return issues.flatMap((issue) => {
     const path = [...under, ...issue.path];
+    if (issue.input === undefined && misspelt.includes(keyOf(issue.path))) return [];
     if (issue.code === 'invalid_key') return mistakesIn(issue.issues, path);
     if (issue.code === 'unrecognized_keys') {
       const known = issue.message.split(',');

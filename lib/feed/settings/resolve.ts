@@ -50,10 +50,11 @@ function complete(settings: Settings, written: Layer): Settings {
 }
 
 /** A rule is easier to find by its name than by its place, which the preset's rules shift. */
-const withRuleName = (problem: string, rules: unknown): string =>
+const withRuleName = (problem: string, all: unknown, own: unknown): string =>
   problem.replace(/^rules\[(\d+)\]/, (_, index) => {
-    const name = nameOf((rules as unknown[])[index]);
-    return typeof name === 'string' && name ? `rules.${name}` : 'rules (one without a name)';
+    const rule = (all as unknown[])[index];
+    const name = nameOf(rule);
+    return typeof name === 'string' && name ? `rules.${name}` : `rules[${(own as unknown[]).indexOf(rule)}]`;
   });
 
 function refuse(problems: string[]): never {
@@ -68,7 +69,8 @@ export function resolveSettings(...layers: unknown[]): Settings {
   const preset = own.preset ?? (own.fields ? 'none' : 'minute-bars');
   const written: Layer = { ...merge(preset === 'none' ? {} : MINUTE_BARS, own), preset };
   const parsed = settingsSchema.safeParse(written, { error: wording, reportInput: true });
-  if (!parsed.success) refuse(mistakesIn(parsed.error.issues).map((problem) => withRuleName(problem, written.rules)));
+  if (!parsed.success)
+    refuse(mistakesIn(parsed.error.issues).map((problem) => withRuleName(problem, written.rules, own.rules)));
   const problems = brokenReferences(parsed.data);
   if (problems.length > 0) refuse(problems);
   return complete(parsed.data, written);

@@ -2,7 +2,8 @@ import { durationOf } from '../time.js';
 import type { Names } from './expression/names.js';
 import { textTerm } from './expression/read.js';
 import { ExpressionError } from './expression/term.js';
-import { REMEMBERED, type RuleSettings } from './rules.js';
+import { REMEMBERED } from './remembered.js';
+import type { RuleSettings } from './rules.js';
 import type { Settings } from './schema.js';
 
 /** Runs a test of one key, and notes the `ExpressionError` that it throws. */

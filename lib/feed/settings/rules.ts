@@ -1,9 +1,7 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { expression } from './fields.js';
+import { REMEMBERED } from './remembered.js';
 import { date, duration, entityName, identifier, severity } from './scalars.js';
-
-/** How many keys `unique` and `determines` remember. What an entity remembers is part of its window state. */
-export const REMEMBERED = { feed: { usual: 5000, most: 100_000 }, entity: { usual: 32, most: 1000 } } as const;
 
 const exception = z
   .strictObject({
@@ -14,7 +12,8 @@ const exception = z
     when: expression.optional().describe('A condition on the record.'),
   })
   .refine((given) => Object.keys(given).length > 0, 'give `entities`, `dates`, `from`, `to` or `when`')
-  .refine(({ from, to }) => !from || !to || from <= to, 'set `to` no earlier than `from`');
+  .refine(({ from, to }) => !from || !to || from <= to, 'set `to` no earlier than `from`')
+  .meta({ id: 'exception' });
 
 const oneOrMore = <T extends z.ZodType>(item: T, advice: string) =>
   z.union([item, z.array(item).min(1)], advice).transform((given) => [given].flat() as z.output<T>[]);

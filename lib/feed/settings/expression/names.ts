@@ -19,6 +19,10 @@ export class Names {
     throw new ExpressionError(`it reads more than ${MOST_LEAVES} values: split it`);
   }
 
+  has(name: string): boolean {
+    return this.all.includes(name);
+  }
+
   /** A field, a series, or something that every record has. */
   term(name: string): Term {
     const { fields, series } = this.settings;
@@ -26,7 +30,7 @@ export class Names {
     if (Object.hasOwn(series, name)) return this.series(name);
     const op = AMBIENT.find((ambient) => ambient === name);
     if (op) return { type: op === 'entity' ? 'text' : 'number', op };
-    throw new ExpressionError(notAmong(name, [...Object.keys(fields), ...Object.keys(series), ...AMBIENT]));
+    throw new ExpressionError(notAmong(name, this.all));
   }
 
   number(name: string): Term {
@@ -37,6 +41,10 @@ export class Names {
     const { fields } = this.settings;
     if (!Object.hasOwn(fields, name)) throw new ExpressionError(notAmong(name, Object.keys(fields)));
     return { type: fields[name].type === 'category' ? 'text' : 'number', op: 'field', name };
+  }
+
+  private get all(): string[] {
+    return [...Object.keys(this.settings.fields), ...Object.keys(this.settings.series), ...AMBIENT];
   }
 
   private series(name: string): Term {

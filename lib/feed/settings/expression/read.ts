@@ -5,6 +5,7 @@ import { cel, compilePattern } from './libraries.js';
 import { apply, constant, ExpressionError, type Term, type TextFunction, type ValueType } from './term.js';
 
 interface Scope {
+  has(name: string): boolean;
   term(name: string): Term;
 }
 
@@ -16,8 +17,8 @@ const TYPE_WORDS = { number: 'a number', text: 'text', condition: 'a condition' 
 /** What people bring from SQL, Python and spreadsheets. */
 const HABITS: [RegExp, string][] = [
   [/[“”‘’]/, 'use straight quotes'],
-  [/\b(and|or|not)\b/i, 'write &&, || and ! for and, or and not'],
   [/\bis\b/i, 'write has(FIELD) to ask whether a cell is filled in'],
+  [/\b(and|or|not)\b/i, 'write &&, || and ! for and, or and not'],
   [/\bin\s*\(/i, 'write a list in square brackets'],
   [/<>/, 'write != for "is not equal to"'],
   [/===|!==|(?<![=!<>])=(?!=)/, 'compare with ==, !=, <= or >='],
@@ -65,6 +66,8 @@ export function readExpression(source: string, type: ValueType, scope: Scope): T
     let advice = wanted === 'condition' ? ': compare it with something' : '';
     if (term.type === 'condition' && wanted === 'number') advice = ': join comparisons with &&, as in a < b && b < c';
     if (term.op === 'constant' && wanted === 'text') advice = ': put it in quotes';
+    if (term.op === 'constant' && term.type === 'text') advice = ': only a field of `type: category` holds text';
+    if (term.op === 'field' && wanted === 'number') advice = ': a category is only compared with ==, != and in';
     if (term.op === 'field' && wanted === 'text') advice = ': give the field `type: category`';
     return fail(`${quote(node)} is ${TYPE_WORDS[term.type]} where ${TYPE_WORDS[wanted]} is needed${advice}`);
   }
@@ -79,6 +82,9 @@ export function readExpression(source: string, type: ValueType, scope: Scope): T
     const term = read(subject);
     const isEmpty = other.op === 'value' && (other.args === null || (other.args === '' && term.type === 'text'));
     if (isEmpty) return apply('condition', '!', apply('condition', 'has', term));
+    if (term.type === 'text' && other.op === 'id' && !scope.has(other.args)) {
+      fail(`${other.args} is no field: if it is a text, write "${other.args}"`);
+    }
     const second = typed(other, term.type);
     return second.op === 'constant' && term.type === 'text'
       ? { type: 'condition', op: 'in', args: [term], members: [second.value] }
