@@ -7,7 +7,7 @@ import { Presence, type Span } from '../entity/span.js';
 import { textOf } from './texts.js';
 
 /** The values of the category that one entity has baselines for. */
-export const MOST_GROUPS = 32;
+const MOST_GROUPS = 32;
 /**
  * A group's place in the model and in the memory. Both start with its tag. Its swing is how far it strays from its
  * mean, and its deviation how far from what the time of day suggests. That is learned for all groups, in swings.
@@ -86,7 +86,8 @@ export class GroupedCheck implements Check {
     }
   }
 
-  learn({ session, next, from, to, faulty }: Lesson, { model, memory, trace }: Own): void {
+  learn({ session, next, from, to, faulty }: Lesson, own: Own): void {
+    const { model, memory, trace } = own;
     const { effects, tuning } = this;
     const slots = tuning.slots.of(session);
     blankFaulty(trace, TRACE_WIDTH, faulty, from, to);
@@ -123,7 +124,7 @@ export class GroupedCheck implements Check {
         if (swing > 0) effects.add(memory, effects.dayAt(session.weekday), slotOf(row), off / swing);
       }
     }
-    this.tail.learn(model, memory, trace, Z, TRACE_WIDTH, to - from);
+    this.tail.learn(own, Z, TRACE_WIDTH, to - from);
     this.publish(model, memory, next.weekday);
   }
 

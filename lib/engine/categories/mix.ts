@@ -72,10 +72,3 @@ export function fade(counts: Counts, retention: number): void {
   counts.all = faded(counts.all);
   for (const [slot, count] of Object.entries(counts.slots)) counts.slots[Number(slot)] = faded(count);
 }
-
-/** How far a count out of `records` is from what was expected, in standard deviations of a binomial count. */
-export function deviationOf(observed: number, expected: number, records: number): number {
-  const term = (count: number, usual: number) => (count > 0 ? count * Math.log(count / Math.max(usual, 1e-9)) : 0);
-  const deviance = 2 * (term(observed, expected) + term(records - observed, records - expected));
-  return Math.sign(observed - expected) * Math.sqrt(Math.max(0, deviance));
-}

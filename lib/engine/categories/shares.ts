@@ -5,19 +5,13 @@ import type { Violation } from '../findings.js';
 import { compareText, inOrder } from '../monitor/order.js';
 import type { Signal } from '../monitor/signal.js';
 import type { Carried } from '../tally.js';
-import { deviationOf, expectedShare, fade, type Known, learn, type Mix, newKnown, newMix } from './mix.js';
+import { deviationOf, followAbsence, followDrift, learnDispersion, matters } from './evidence.js';
+import { expectedShare, fade, type Known, learn, type Mix, newKnown, newMix } from './mix.js';
 
 /** The values of one category that are told apart. Any more are counted together, under an empty text. */
-export const MOST_VALUES = 100;
+const MOST_VALUES = 100;
 /** Shares are compared block by block. A block has this many records and this length, or more. */
 const BLOCK = { records: 50, length: 15 * MINUTE };
-/** A block is evidence by as much as it strays beyond `slack` deviations, up to `most`. One is never enough. */
-const DRIFT = { slack: 2, most: 5, limit: 5.5, held: 3 };
-/** However many records prove it, a smaller change than this is not worth a word. */
-const LEAST_CHANGE = { share: 0.01, ratio: 1.25 };
-const DISPERSION_RATE = 0.005;
-/** A value has vanished once it is missed this often, for these periods, and this many times more than ever before. */
-const ABSENCE = { records: 20, periods: 3, times: 3 };
 /** Where more than this share of the records hold a value seen once, a new one is no surprise. */
 const LONE_SHARE = 0.01;
 
@@ -95,7 +89,10 @@ export class ShareWatch {
       const expected = records * expectedShare(mix, known, slot);
       known.observed += counts.get(known) ?? 0;
       known.expected += expected;
-      this.followAbsence(known, counts.has(known), expected);
+      const excess = followAbsence(known, counts.has(known), expected, time, this.warm);
+      if (excess === undefined) continue;
+      const detail = `${nameOf(known)} has vanished from ${this.field}`;
+      known.vanished = this.flag('vanished', excess, { observed: 0, expected: Math.round(known.missed), detail });
     }
     const isLongEnough = time + this.tuning.feed.period - mix.blockSince >= BLOCK.length;
     if (mix.blockRecords >= BLOCK.records && isLongEnough) this.closeBlock();
@@ -122,59 +119,26 @@ export class ShareWatch {
     return others ?? mix.known.at(-1);
   }
 
-  private followAbsence(known: Known, present: boolean, expected: number): void {
-    const limit = Math.max(ABSENCE.records, ABSENCE.times * known.mostMissed);
-    if (present) {
-      known.mostMissed = Math.max(known.mostMissed, Math.min(known.missed, limit / 2));
-      if (!this.warm) known.mostMissed = Math.max(known.mostMissed, known.missed);
-      Object.assign(known, { absentFor: 0, missed: 0, vanished: false });
-      return;
-    }
-    if (known.absentFor++ === 0) known.absentSince = this.time;
-    known.missed += expected;
-    const isGone = known.missed > limit && known.absentFor >= ABSENCE.periods && known.all >= ABSENCE.records;
-    if (!isGone || known.vanished || !this.warm) return;
-    const detail = `${nameOf(known)} has vanished from ${this.field}`;
-    const found = { observed: 0, expected: Math.round(known.missed), detail };
-    known.vanished = this.flag('vanished', Math.log10(known.missed / limit), found);
-  }
-
   private closeBlock(): void {
     const { mix, field } = this;
     const records = mix.blockRecords;
     let troubled = mix.known.some(isTroubled);
     const judged = mix.known.map((known) => ({ known, z: deviationOf(known.observed, known.expected, records) }));
     for (const { known, z } of judged.sort((a, b) => Math.abs(b.z) - Math.abs(a.z))) {
-      const scale = Math.sqrt(Math.max(1, known.dispersion));
       const [observed, expected] = [known.observed / records, known.expected / records];
-      const ratio = Math.max(observed, expected) / Math.min(observed, expected);
-      const matters = Math.abs(observed - expected) >= LEAST_CHANGE.share && ratio >= LEAST_CHANGE.ratio;
-      this.followDrift(known, this.warm && matters ? z / scale : 0);
-      if (!known.shifted && Math.abs(known.drift) > DRIFT.limit) {
+      const excess = followDrift(known, this.warm && matters(observed, expected) ? z : 0, mix.blockSince);
+      if (excess !== undefined) {
         const detail = `${nameOf(known)} is ${percent(observed)} of ${field}, and usually ${percent(expected)}`;
-        const excess = Math.abs(z) / scale / DRIFT.most;
         // When one share moves the others must, so only the first is named.
         known.shifted = troubled ? this.isOn('share') : this.flag('share', excess, { observed, expected, detail });
         troubled ||= known.shifted;
       }
-      if (known.shifted) known.drift = Math.sign(known.drift) * Math.min(Math.abs(known.drift), DRIFT.held);
       // The first session has no baseline to stray from.
-      if (!troubled && mix.sessions > 0) {
-        const taught = this.warm ? Math.min(Math.abs(z), 3 * scale) : z;
-        known.dispersion += Math.max(DISPERSION_RATE, 1 / (mix.blocks + 2)) * (taught ** 2 - known.dispersion);
-      }
+      if (!troubled && mix.sessions > 0) learnDispersion(known, z, mix.blocks, this.warm);
       Object.assign(known, { observed: 0, expected: 0 });
     }
     if (mix.sessions > 0) mix.blocks++;
     mix.blockRecords = 0;
-  }
-
-  private followDrift(known: Known, z: number): void {
-    if (known.drift === 0) known.driftSince = this.mix.blockSince;
-    const direction = Math.sign(known.drift || z);
-    const evidence = Math.abs(known.drift) + Math.min(direction * z, DRIFT.most) - DRIFT.slack;
-    known.drift = evidence > 0 ? direction * evidence : 0;
-    if (known.drift === 0) known.shifted = false;
   }
 
   private isOn(kind: string): boolean {
