@@ -4,6 +4,8 @@ import { renameSync, writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 
+const CREDIT = '/* Includes Observable Plot (c) Observable, Inc. and D3 (c) Mike Bostock, under the ISC licence. */';
+
 const inReport = (path) => fileURLToPath(new URL(`../lib/report/html/${path}`, import.meta.url));
 
 async function bundle(entry) {
@@ -13,7 +15,8 @@ async function bundle(entry) {
     minify: true,
     write: false,
     format: 'iife',
-    target: ['chrome111', 'firefox115', 'safari16.4'],
+    target: ['chrome123', 'firefox120', 'safari17.5'],
+    banner: { js: CREDIT },
     logLevel: 'warning',
   });
   return outputFiles[0].text;

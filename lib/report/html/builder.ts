@@ -15,7 +15,7 @@ import type { PageData, PageIncident } from './page-data.js';
 import { Timeline } from './timeline.js';
 import { verdictOf } from './verdict.js';
 
-export interface ReportExtras extends Pick<PageData, 'inspectArguments' | 'start'> {
+export interface ReportExtras extends Pick<PageData, 'start'> {
   /** Adds the account of every row, and how the files were read. */
   summary?: Summary;
   /** Incidents that no digest holds, such as those that were open before the first and never changed. */

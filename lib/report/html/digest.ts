@@ -1,7 +1,7 @@
 import type { Incident, Violation } from '../../engine/findings.js';
 import type { HourRow } from '../../engine/monitor/hours.js';
 import { symbolKey } from '../../engine/monitor/reference.js';
-import { Column, medianOf, Spread } from '../../engine/tally.js';
+import { Column, Spread } from '../../engine/tally.js';
 import { periodAt } from '../../feed/calendar.js';
 import type { Feed } from '../../feed/feed.js';
 import type { SessionResult } from '../session-result.js';
@@ -18,10 +18,9 @@ export interface PeriodSeries {
   glitches: Value[];
   /** Records that came after their period was sealed. */
   late?: Value[];
-  /** The rest are kept for sessions with an incident: entities frozen, at zero, and their amount against its usual. */
+  /** The rest are kept for sessions with an incident: how many entities were frozen, and how many at zero. */
   frozen?: Value[];
   zero?: Value[];
-  activity?: Value[];
 }
 
 export interface CheckCount {
@@ -53,7 +52,6 @@ export interface SessionDigest {
 }
 
 const MOST = { flags: 600, flagsEach: 12, files: 100 };
-const FEWEST_FOR_MEDIAN = 3;
 
 function seriesOf({ session, periods, glitches, explained, incidents }: SessionResult): PeriodSeries {
   const from = periods.length > 0 ? periodAt(session, periods[0].time) : 0;
@@ -74,9 +72,10 @@ function seriesOf({ session, periods, glitches, explained, incidents }: SessionR
     glitches: each((outcome) => outcome.glitches.length),
     ...(late.size > 0 && { late: each(({ time }) => late.get(time)?.length ?? 0) }),
     ...((incidents.some(({ alerted }) => alerted) || periods.some(({ spoiled }) => spoiled)) && {
-      frozen: each(({ tally }) => tally[Column.frozen + Spread.affected]),
+      frozen: each(({ tally }) =>
+        Math.max(tally[Column.flat + Spread.affected], tally[Column.stale + Spread.affected]),
+      ),
       zero: each(({ tally }) => tally[Column.zero + Spread.affected]),
-      activity: each(({ tally }) => rounded(Math.exp(medianOf(tally, Column.amounts, FEWEST_FOR_MEDIAN)), 2)),
     }),
   };
 }

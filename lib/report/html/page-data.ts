@@ -84,8 +84,6 @@ export interface PageData {
   /** What the report had no room for. */
   omissions: string[];
   summary?: Summary;
-  /** What follows `feedwatch inspect NAME --date DAY` to read the same files. */
-  inspectArguments?: string;
   /** The view to open at. */
-  start?: string;
+  start?: string[];
 }
