@@ -1,8 +1,7 @@
-// Bundles what is deployed. usage: build-lambdas.mjs [OUT]
 import { readdirSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
+import './build-page.mjs';
 
 export const NODE_BUNDLE = {
   bundle: true,
@@ -37,5 +36,3 @@ export async function buildLambdas(outdir) {
     external: ['aws-cdk-lib', 'constructs'],
   });
 }
-
-if (process.argv[1] === fileURLToPath(import.meta.url)) await buildLambdas(process.argv[2] ?? 'dist');

@@ -8,7 +8,7 @@ import { type DirectoryEntry, parameterOf } from '../pipeline/operate/directory.
 import type { AlertTopic } from './alert-topic.js';
 import type { Ingestion } from './ingestion.js';
 import { allow, type Site } from './site.js';
-import { READ_TABLE, type Storage, WRITE_TABLE } from './storage.js';
+import { type Storage, WRITE_TABLE } from './storage.js';
 import type { WorkQueue } from './work-queue.js';
 
 export interface AccessProps {
@@ -54,19 +54,19 @@ export class Access extends Construct {
         ['sqs:GetQueueAttributes'],
         queues.map(([, work]) => work.deadLetters.queueArn),
       );
-      storage.allowTable(managed, READ_TABLE);
+      storage.allowTable(managed, ['BatchGetItem']);
       storage.allowReadingResults(managed);
       return managed;
     };
     this.viewer = policy('Viewer');
 
     this.operator = policy('Operator');
-    storage.allowTable(this.operator, ['PutItem'], PARTITIONS.overrides);
+    storage.allowTable(this.operator, ['PutItem'], [PARTITIONS.overrides]);
     alerts.allowPublishing(this.operator);
     for (const [, work] of queues) work.allowRedrive(this.operator);
 
     this.backfill = policy('Backfill');
-    storage.allowTable(this.backfill, WRITE_TABLE);
+    storage.allowTable(this.backfill, WRITE_TABLE, ['backfill', 'blob/backfill*']);
     storage.allowWritingResults(this.backfill);
     ingestion.watched.allowReading(this.backfill);
   }

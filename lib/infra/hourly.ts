@@ -42,11 +42,10 @@ export class Hourly extends Construct {
       seconds: 600,
     });
     learn.locate({ table: storage.table.tableName });
-    storage.allowTable(learn, ['GetItem', 'BatchGetItem', 'BatchWriteItem']);
+    storage.allowTable(learn, ['BatchGetItem', 'BatchWriteItem']);
     for (const handler of [hours, close]) {
       handler.locate({ ...storage.resources, topicArn: alerts.topic.topicArn });
       storage.allowTable(handler, [...READ_TABLE, ...WRITE_TABLE]);
-      storage.allowReadingResults(handler);
       storage.allowWritingResults(handler);
       alerts.allowPublishing(handler);
     }

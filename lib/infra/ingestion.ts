@@ -27,7 +27,7 @@ export class Ingestion extends Construct {
 
     handler.locate({ table: storage.table.tableName, watchedBucket: this.watched.bucket.bucketName });
     this.watched.allowReading(handler);
-    storage.allowTable(handler, ['GetItem', 'BatchWriteItem']);
+    storage.allowTable(handler, ['BatchGetItem', 'BatchWriteItem']);
 
     alarms.add(this, 'dead-letters', {
       summary: 'Uploads could not be ingested, and are waiting in the dead-letter queue',

@@ -19,7 +19,7 @@ export function subscribeQueue(
   scope: Construct,
   topic: ITopic,
   { queue, deadLetters }: WorkQueue,
-  filter: Pick<SubscriptionProps, 'filterPolicy' | 'filterPolicyWithMessageBody'>,
+  filterPolicy?: SubscriptionProps['filterPolicy'],
 ): void {
   const { topicArn } = topic;
   const subscription = new Subscription(scope, 'Subscription', {
@@ -29,7 +29,7 @@ export function subscribeQueue(
     endpoint: queue.queueArn,
     rawMessageDelivery: true,
     deadLetterQueue: deadLetters,
-    ...filter,
+    filterPolicy,
   });
   subscription.node.addDependency(allowSending(queue, 'sns', { ArnEquals: { 'aws:SourceArn': topicArn } }));
 }

@@ -28,7 +28,7 @@ export class Slack extends Construct {
     });
     // 2 is the least concurrency that SQS allows.
     this.work = new WorkQueue(this, 'Alerts', site, { handler, batchSize: 10, windowSeconds: 0, maxConcurrency: 2 });
-    subscribeQueue(this, alerts.topic, this.work, { filterPolicy: severityFrom(slack.minimumSeverity) });
+    subscribeQueue(this, alerts.topic, this.work, severityFrom(slack.minimumSeverity));
 
     const secretArn = Stack.of(this).formatArn({
       service: 'secretsmanager',

@@ -55,13 +55,13 @@ export class Storage extends Construct {
     return { table: this.table.tableName, resultsBucket: this.results.bucketName };
   }
 
-  /** Grants DynamoDB actions, on the whole table or on one partition. */
-  allowTable(who: IGrantable, actions: string[], partition?: string): void {
+  /** Grants DynamoDB actions, on the whole table or on the partitions that match some patterns. */
+  allowTable(who: IGrantable, actions: string[], partitions?: string[]): void {
     allow(
       who,
       actions.map((action) => `dynamodb:${action}`),
       [this.table.tableArn],
-      partition ? { 'ForAllValues:StringEquals': { 'dynamodb:LeadingKeys': [partition] } } : undefined,
+      partitions && { 'ForAllValues:StringLike': { 'dynamodb:LeadingKeys': partitions } },
     );
     allowKey(who, this.site.key?.keyArn, 'dynamodb', 'read');
   }
@@ -78,5 +78,5 @@ export class Storage extends Construct {
   }
 }
 
-export const READ_TABLE = ['GetItem', 'BatchGetItem', 'Query'];
+export const READ_TABLE = ['BatchGetItem', 'Query'];
 export const WRITE_TABLE = ['PutItem', 'BatchWriteItem'];

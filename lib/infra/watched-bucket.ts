@@ -1,6 +1,6 @@
 import { Match, Rule } from 'aws-cdk-lib/aws-events';
 import { Bucket, type CfnBucket, type IBucket } from 'aws-cdk-lib/aws-s3';
-import { FilterOrPolicy, SubscriptionFilter, Topic } from 'aws-cdk-lib/aws-sns';
+import { Topic } from 'aws-cdk-lib/aws-sns';
 import type { Queue } from 'aws-cdk-lib/aws-sqs';
 import { Construct } from 'constructs';
 import { allowSending, subscribeQueue } from './senders.js';
@@ -23,7 +23,7 @@ export class WatchedBucket extends Construct {
       ? Bucket.fromBucketName(this, 'Existing', existing.name)
       : privateBucket(this, 'Bucket', site);
     if (!existing) this.notify(work.queue);
-    else if (existing.topicArn) this.subscribe(existing.topicArn, work);
+    else if (existing.topicArn) subscribeQueue(this, Topic.fromTopicArn(this, 'Topic', existing.topicArn), work);
     else this.listen(work);
   }
 
@@ -43,18 +43,6 @@ export class WatchedBucket extends Construct {
       queueConfigurations: [{ event: 's3:ObjectCreated:*', queue: queue.queueArn }],
     };
     bucket.node.addDependency(policy);
-  }
-
-  private subscribe(topicArn: string, work: WorkQueue): void {
-    // These events hold form-encoded keys, so the filter stops at the first character that may be encoded.
-    const matchPrefixes = this.prefixes.map((prefix) => prefix.replace(/[^\w./-].*/s, ''));
-    const key = FilterOrPolicy.filter(SubscriptionFilter.stringFilter({ matchPrefixes }));
-    const { policy } = FilterOrPolicy;
-    subscribeQueue(this, Topic.fromTopicArn(this, 'Topic', topicArn), work, {
-      filterPolicyWithMessageBody: matchPrefixes.includes('')
-        ? undefined
-        : { Records: policy({ s3: policy({ object: policy({ key }) }) }) },
-    });
   }
 
   private listen({ queue, deadLetters }: WorkQueue): void {

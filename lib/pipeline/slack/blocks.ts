@@ -1,17 +1,4 @@
-import { z } from 'zod';
-import { ALERT_FORMAT } from '../../report/alerts.js';
-
-/** The part of an alert's JSON that a message shows. */
-export const postedAlert = z.object({
-  format: z.literal(ALERT_FORMAT),
-  feed: z.string(),
-  id: z.string(),
-  phase: z.string(),
-  severity: z.string(),
-  headline: z.string(),
-  facts: z.array(z.object({ label: z.string(), value: z.string() })),
-});
-export type PostedAlert = z.output<typeof postedAlert>;
+import type { AlertJson } from '../../report/alerts.js';
 
 /** Slack's limits: 3,000 characters in a text object, and 50 blocks. */
 const LONGEST_TEXT = 3000;
@@ -34,7 +21,7 @@ function escaped(text: string): string {
 const plain = (text: string) => ({ type: 'plain_text', text: escaped(text), emoji: false });
 
 /** An alert in Block Kit. */
-export function slackMessage({ feed, phase, severity, headline, facts }: PostedAlert) {
+export function slackMessage({ feed, phase, severity, headline, facts }: AlertJson) {
   const icon = ICONS.get(phase) ?? ICONS.get(severity) ?? ':information_source:';
   return {
     // What a notification shows.

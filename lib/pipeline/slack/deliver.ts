@@ -1,11 +1,12 @@
-import { GetSecretValueCommand, type SecretsManagerClient } from '@aws-sdk/client-secrets-manager';
+import { GetSecretValueCommand, SecretsManagerClient } from '@aws-sdk/client-secrets-manager';
 import type { SQSBatchResponse, SQSEvent } from 'aws-lambda';
 import { messageOf } from '../../feed/errors.js';
-import { postedAlert, slackMessage } from './blocks.js';
+import { ALERT_FORMAT, type AlertJson } from '../../report/alerts.js';
+import { slackMessage } from './blocks.js';
 import { Webhook } from './webhook.js';
 
 export interface SlackDelivery {
-  secrets: SecretsManagerClient;
+  secrets?: SecretsManagerClient;
   secretName: string;
   /** The instant by which to return. */
   deadline: number;
@@ -13,7 +14,7 @@ export interface SlackDelivery {
 
 /** Posts queued alerts in the order they were sent. Those that fail go back to the queue. */
 export async function deliver(
-  { secrets, secretName, deadline }: SlackDelivery,
+  { secrets = new SecretsManagerClient({}), secretName, deadline }: SlackDelivery,
   event: SQSEvent,
 ): Promise<SQSBatchResponse> {
   // Read for each batch, so that a new webhook needs no deploy.
@@ -25,7 +26,9 @@ export async function deliver(
   );
   for (const { messageId, body } of inOrder) {
     try {
-      await webhook.post(slackMessage(postedAlert.parse(JSON.parse(body))), deadline);
+      const alert: AlertJson = JSON.parse(body);
+      if (alert.format !== ALERT_FORMAT) throw new Error('It is not an alert in a known format.');
+      await webhook.post(slackMessage(alert), deadline);
     } catch (error) {
       console.error(`Message ${messageId} was not posted: ${messageOf(error)}`);
       batchItemFailures.push({ itemIdentifier: messageId });

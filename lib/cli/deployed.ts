@@ -1,0 +1,32 @@
+import { existsSync } from 'node:fs';
+import { messageOf, UserError } from '../feed/errors.js';
+import { loadSettings } from '../feed/settings/load.js';
+import { resolveSettings } from '../feed/settings/resolve.js';
+import type { Cloud } from '../pipeline/cloud.js';
+import { type Deployment, openDeployment } from '../pipeline/operate/deployment.js';
+
+export interface DeployedOptions {
+  feed?: string;
+}
+
+const SETTINGS = 'feedwatch.yaml';
+
+function nameFrom({ feed }: DeployedOptions): string {
+  return (feed === undefined && existsSync(SETTINGS) ? loadSettings(SETTINGS) : resolveSettings({ name: feed })).name;
+}
+
+/** Runs a command on a deployed feed. What AWS refuses is shown without a stack. */
+export async function onDeployment<T>(
+  options: DeployedOptions,
+  command: (deployment: Deployment) => Promise<T>,
+): Promise<T> {
+  try {
+    return await command(await openDeployment(nameFrom(options)));
+  } catch (error) {
+    const fromAws = error instanceof Error && ('$metadata' in error || error.name === 'CredentialsProviderError');
+    throw fromAws ? new UserError(`The call to AWS failed (${error.name}): ${messageOf(error)}`) : error;
+  }
+}
+
+export const deployedCloud = (options: DeployedOptions): Promise<Cloud> =>
+  onDeployment(options, async ({ cloud }) => cloud);

@@ -1,0 +1,12 @@
+import { counted } from '../engine/monitor/words.js';
+import { redrive as move } from '../pipeline/operate/dead-letters.js';
+import { type DeployedOptions, onDeployment } from './deployed.js';
+
+export const redrive = (options: DeployedOptions): Promise<void> =>
+  onDeployment(options, async ({ cloud, deadLetters }) => {
+    for (const queue of deadLetters) {
+      console.log(
+        `${queue.name}: sent ${counted(await move(cloud.sqs, queue), 'dead letter')} back to be tried again.`,
+      );
+    }
+  });

@@ -1,0 +1,80 @@
+import type { Incident, Window } from '../engine/findings.js';
+import { counted, lengthText, plural, withCommas } from '../engine/monitor/words.js';
+import type { Feed } from '../feed/feed.js';
+import { dateOf, MINUTE } from '../feed/time.js';
+import type { Status } from '../pipeline/status.js';
+import { clockText, oneLine } from '../report/alerts.js';
+
+export interface FullStatus extends Status {
+  deadLetters: { name: string; count: number }[];
+}
+
+const WORST = 5;
+/** A tick comes once a minute, so a period can be due for that long with nothing wrong. */
+const ORDINARY_LAG = 2 * MINUTE;
+
+export function windowText(feed: Feed, { reason, from, to, entities, checks }: Window): string {
+  const who = entities?.map((entity) => feed.nameOf(entity)).join(', ') ?? `all ${plural(feed.settings.words.entity)}`;
+  return `${reason} (${who}; ${checks?.join(', ') ?? 'all checks'}; ${clockText(feed, from)} to ${clockText(feed, to)})`;
+}
+
+function watermarkText(feed: Feed, { sealedTo, lag }: Status): string {
+  if (sealedTo === undefined) return 'nothing yet: the clock has not ticked';
+  return `${clockText(feed, sealedTo)} ${feed.zone.name}, ${lag > ORDINARY_LAG ? `BEHIND by ${lengthText(lag)}` : 'up to date'}`;
+}
+
+function learningText({ settings }: Feed, { entities, learnedThrough, backfillWaiting }: Status): string {
+  const warming = entities.filter(({ warmingUp }) => warmingUp).length;
+  const learned =
+    learnedThrough === undefined
+      ? `nothing yet; warm-up takes ${counted(settings.warmUpSessions, 'session')}, or \`feedwatch backfill\``
+      : `through ${dateOf(learnedThrough)}; ${withCommas(warming)} of ${counted(entities.length, settings.words.entity)} warming up`;
+  return backfillWaiting === undefined
+    ? learned
+    : `${learned}; a backfill through ${dateOf(backfillWaiting)} is waiting`;
+}
+
+export function statusText(feed: Feed, status: FullStatus): string {
+  const { name, words, deploy } = feed.settings;
+  const { totals, overrides, now = 0 } = status;
+  const { files, rows, ...fates } = totals;
+  const incident = ({ severity, summary, started, alerted, kind, explanation }: Incident) =>
+    `${severity}: ${summary} (${kind}, since ${clockText(feed, started)})${alerted ? '' : `. Not alerted. ${explanation}`}`;
+  const windows = (all: Window[]) => all.filter(({ to }) => to > now).map((window) => windowText(feed, window));
+  const worst = status.entities.filter(({ glitches }) => glitches > 0).slice(0, WORST);
+  const sections: [string, string[]][] = [
+    ['Feed', [deploy.shadow ? `${name}, in shadow mode: alerts are recorded and not sent` : name]],
+    ['Sealed to', [watermarkText(feed, status)]],
+    ['Learned', [learningText(feed, status)]],
+    [
+      'Received',
+      [
+        `${counted(rows, 'row')} in ${counted(files, 'file')}: ${Object.entries(fates)
+          .map(([fate, n]) => `${withCommas(n)} ${fate}`)
+          .join(', ')}`,
+      ],
+    ],
+    [
+      'Dead letters',
+      status.deadLetters.flatMap(({ name, count }) =>
+        count ? `${name}: ${withCommas(count)}; see \`feedwatch redrive\`` : [],
+      ),
+    ],
+    ['Open incidents', status.openIncidents.map(incident)],
+    ['Muted', windows(overrides.muted)],
+    ['Expected', windows(overrides.expected)],
+    [
+      `Worst ${plural(words.entity)}`,
+      worst.map(
+        (row) =>
+          `${row.name}: ${counted(row.glitches, 'glitch')} in ${counted(row.records, words.record)}${row.suspect ? ', suspect' : ''}`,
+      ),
+    ],
+  ];
+  const width = Math.max(...sections.map(([label]) => label.length)) + 2;
+  return sections
+    .flatMap(([label, lines]) =>
+      (lines.length > 0 ? lines : ['none']).map((line, i) => (i === 0 ? label : '').padEnd(width) + oneLine(line)),
+    )
+    .join('\n');
+}
