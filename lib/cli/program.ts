@@ -17,6 +17,15 @@ export function program(): Command {
     .option('--workers <count>', 'threads to use; the default is every core', wholeNumber(1, 256))
     .action(async (paths, options) => (await import('./check.js')).check(paths, options));
 
+  withFeedOptions(root.command('inspect'))
+    .description("show one entity's day, with the baseline behind each flag")
+    .argument('<entity>', 'its name or id')
+    .argument('[path...]', 'files or folders; the default is those of the check in --out, with its settings')
+    .requiredOption('--date <date>', 'the session, such as 2024-03-18')
+    .option('--out <dir>', "where the check's results are, and where the page goes", 'feedwatch-results')
+    .option('--reference <path>', 'daily values from an independent source')
+    .action(async (entity, paths, options) => (await import('./inspect.js')).inspect(entity, paths, options));
+
   root
     .command('init')
     .description('learn settings from sample files, and write them with their evidence')

@@ -1,14 +1,12 @@
-import { resolve } from 'node:path';
 import type { Alert, Incident, Violation } from '../engine/findings.js';
-import { UserError } from '../feed/errors.js';
 import type { Feed } from '../feed/feed.js';
-import { listFiles } from '../read/list-files.js';
 import { ReportBuilder } from '../report/html/builder.js';
 import { digestOf } from '../report/html/digest.js';
 import { PortraitPicker } from '../report/html/portrait-picker.js';
 import type { Summary } from '../report/summary.js';
 import * as tables from '../report/tables.js';
 import { inputGlitches, inputIncident, inputRemarks } from './input-findings.js';
+import { inputFiles, inputsOf } from './inputs.js';
 import { Intake } from './intake.js';
 import { OutFolder } from './out-folder.js';
 import { loadReference } from './reference.js';
@@ -37,29 +35,20 @@ export async function checkFiles(feed: Feed, paths: string[], options: CheckOpti
   const { workers, onProgress = () => {} } = options;
   const out = new OutFolder(options.out);
   const reference = options.reference === undefined ? undefined : await loadReference(options.reference, feed);
-  // The entity table and the reference often lie in the feed's own folder.
-  const aside = [feed.settings.entities, options.reference].flatMap((path) => path ?? []);
-  const files = inputFiles(paths, aside, out);
+  const files = inputFiles(feed, paths, options.reference, out);
   const intake = await Intake.of(feed, files, { workers, onProgress: (share) => onProgress(READING * share) });
   try {
     const result = await writeResults(intake, { reference }, out, (share) =>
       onProgress(READING + (1 - READING) * share),
     );
+    const inputs = inputsOf(feed, paths, options.reference);
+    out.append('summary.json', `${JSON.stringify({ ...result.summary, inputs }, null, 2)}\n`);
     out.commit();
     return result;
   } finally {
     out.discard();
     await intake.close();
   }
-}
-
-function inputFiles(paths: string[], aside: string[], out: OutFolder) {
-  const others = new Set(listFiles(aside).map(({ path }) => resolve(path)));
-  const overwritten = [...others, ...paths].find((path) => out.owns(path));
-  if (overwritten) throw new UserError(`The results would replace ${overwritten}. Name another folder with --out.`);
-  const files = listFiles(paths).filter(({ path }) => !out.owns(path) && !others.has(resolve(path)));
-  if (files.length === 0) throw new UserError(`There are no files to check in ${paths.join(', ')}.`);
-  return files;
 }
 
 async function writeResults(
@@ -112,6 +101,5 @@ async function writeResults(
   out.append('entities.csv', tables.ENTITIES_HEADER + entities.map(tables.entityLine).join(''));
   out.append('incidents.jsonl', all.map((incident) => tables.incidentLine(feed, incident)).join(''));
   out.append('report.html', report.html({ summary, incidents: unread ? [unread] : [] }));
-  out.append('summary.json', `${JSON.stringify(summary, null, 2)}\n`);
   return { summary, incidents: all, alerts };
 }

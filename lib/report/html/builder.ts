@@ -96,7 +96,7 @@ export class ReportBuilder {
     return {
       ...{ name, words, detector, zone: feed.zone.name, period: feed.period, range, totals, checks, incidents },
       ...{ ...timeline, ...extras, suspectAbove, elbow: distortion.suspectAbovePercent === undefined },
-      measure: (distortion as { measure?: string }).measure ?? 'glitches',
+      measure: distortion.measure,
       reference: field ? { field, tolerance: reference.tolerancePercent / 100 } : undefined,
       verdict: verdictOf({ words, totals, glitches, warmingUp, alerts }),
       entities: entities.map((entity) => ({ ...entity, flags: onWall(entity.flags) })),

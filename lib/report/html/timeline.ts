@@ -67,7 +67,7 @@ export class Timeline {
     this.used.entityDaysHeld += sign * columns.records.length;
   }
 
-  private hourOf({ hour, glitches, rate, distortion, sources }: HourRow & Pick<PageHour, 'sources'>): PageHour {
+  private hourOf({ hour, glitches, rate, distortion, sources }: HourRow): PageHour {
     return {
       ...{ time: this.feed.zone.wallOf(hour), glitches, rate: measureOf(rate), distortion: measureOf(distortion) },
       sources:

@@ -55,7 +55,10 @@ export const fileText = (file?: string, line?: number): Child =>
 
 /** The command that draws an entity's day. A local report lies beside the record of which files were checked. */
 export function inspectCommand({ data }: Report, name: string, day: number) {
-  const folder = decodeURIComponent(location.pathname).replace(/^\/(?=[A-Z]:)|\/[^/]*$/g, '');
+  const folder = decodeURIComponent(location.pathname.replace(/%(?![\da-f]{2})/gi, '%25')).replace(
+    /^\/(?=[A-Z]:)|\/[^/]*$/g,
+    '',
+  );
   const local = data.summary !== undefined && location.protocol === 'file:';
   const options = `--date ${dateOf(day)}${local ? ` --out ${shellWord(folder)}` : ''}`;
   const operands = `${shellWord(name)}${local ? '' : ' PATH'}`;

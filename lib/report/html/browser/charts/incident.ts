@@ -15,7 +15,7 @@ const LEAST_CONTEXT = { periods: 30, sessionsOfHours: 5 };
 /** What an incident did to the arrivals, if anything. */
 export function arrivalKind({ kind, explanation }: PageIncident): Stretch['kind'] | undefined {
   if (/late|delay/.test(kind)) return 'late';
-  if (kind === 'arrival-rate' || (kind === 'outage' && /\bstamps?\b/.test(explanation))) return 'shifted';
+  if (kind === 'arrival-rate' || explanation.includes('time zone')) return 'shifted';
   return kind === 'outage' || kind === 'silent' ? 'missing' : undefined;
 }
 

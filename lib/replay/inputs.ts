@@ -1,0 +1,48 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { UserError } from '../feed/errors.js';
+import type { Feed } from '../feed/feed.js';
+import { type ListedFile, listFiles } from '../read/list-files.js';
+import type { OutFolder } from './out-folder.js';
+
+/** What a check was given. summary.json keeps it, so that `feedwatch inspect` can replay the same. */
+export interface Inputs {
+  /** The folder that relative paths start from. */
+  folder: string;
+  paths: string[];
+  reference?: string;
+  settings: unknown;
+}
+
+export const inputsOf = (feed: Feed, paths: string[], reference?: string): Inputs => ({
+  ...{ folder: process.cwd(), paths, reference },
+  settings: { ...feed.settings, deploy: undefined },
+});
+
+export function lastInputs(out: string): Inputs {
+  const path = join(out, 'summary.json');
+  const advice = 'Name the files to read, or the results of a check with --out.';
+  if (!existsSync(path)) throw new UserError(`There are no results in ${out}. ${advice}`);
+  let inputs: Inputs | undefined;
+  try {
+    inputs = JSON.parse(readFileSync(path, 'utf8')).inputs;
+  } catch {
+    // It is refused below.
+  }
+  if (typeof inputs?.folder !== 'string' || !Array.isArray(inputs.paths)) {
+    throw new UserError(`${path} does not say which files were checked. ${advice}`);
+  }
+  if (!existsSync(inputs.folder)) throw new UserError(`The check ran in ${inputs.folder}, which is gone. ${advice}`);
+  return inputs;
+}
+
+/** The feed's own files. The entity table, the reference and the results often lie in the same folder. */
+export function inputFiles(feed: Feed, paths: string[], reference: string | undefined, out: OutFolder): ListedFile[] {
+  const aside = [feed.settings.entities, reference].flatMap((path) => path ?? []);
+  const others = new Set(listFiles(aside).map(({ path }) => resolve(path)));
+  const overwritten = [...others, ...paths].find((path) => out.owns(path));
+  if (overwritten) throw new UserError(`The results would replace ${overwritten}. Name another folder with --out.`);
+  const files = listFiles(paths).filter(({ path }) => !out.owns(path) && !others.has(resolve(path)));
+  if (files.length === 0) throw new UserError(`There are no files to check in ${paths.join(', ')}.`);
+  return files;
+}
