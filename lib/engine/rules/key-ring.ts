@@ -48,27 +48,3 @@ export function agrees(ring: Ring, width: number, at: number, value: number): bo
   }
   return same;
 }
-
-const double = new Float64Array(1);
-const halves = new Int32Array(double.buffer);
-
-function stir(state: number, word: number): number {
-  const mixed = Math.imul(state ^ word, 0x85ebca6b);
-  const again = Math.imul(mixed ^ (mixed >>> 15), 0xc2b2ae35);
-  return again ^ (again >>> 13);
-}
-
-/** One number for a period's values in some columns: the value itself, or a 52-bit hash. NaN if any is empty. */
-export function fingerprint(columns: readonly Float64Array[], period: number): number {
-  if (columns.length === 1) return columns[0][period] + 0;
-  let high = 1;
-  let low = 2;
-  for (let i = 0; i < columns.length; i++) {
-    // Adding zero turns -0 into 0.
-    double[0] = columns[i][period] + 0;
-    if (Number.isNaN(double[0])) return Number.NaN;
-    high = stir(stir(high, halves[0]), halves[1]);
-    low = stir(stir(low, halves[1]), halves[0]);
-  }
-  return (high >>> 12) * 2 ** 32 + (low >>> 0);
-}

@@ -8,7 +8,8 @@ import { Presence } from '../entity/span.js';
 import type { Violation } from '../findings.js';
 import { inOrder } from '../monitor/order.js';
 import type { Carried } from '../tally.js';
-import { agrees, endOf, find, fingerprint, nextPlace, remember, ringSize, widthOf } from './key-ring.js';
+import { fingerprintOf } from './fingerprint.js';
+import { agrees, endOf, find, nextPlace, remember, ringSize, widthOf } from './key-ring.js';
 import type { RuleParts } from './rule.js';
 
 export type KeyRule = Rule<'unique' | 'determines'>;
@@ -34,17 +35,19 @@ function describe(rule: KeyRule, cells: readonly (number | string)[]) {
 /** Uniqueness and functional dependencies: judged here within an entity, or else carried to the feed layer. */
 export function keyRule(parts: RuleParts, rule: KeyRule): Check {
   const { key, dependent, capacity, width } = shapeOf(rule);
-  const [keyValues, dependentValues] = [key, dependent].map((names) => names.map((name) => parts.values(name)));
+  const [keyPrints, valuePrints] = [key, dependent].map((names) =>
+    fingerprintOf(names.map((name) => parts.values(name))),
+  );
   const readers = [...key, ...dependent].map((name) => parts.cellReader(parts.term(name)));
   const carriedKey = rule.scope === 'feed' && carriedKeyOf(rule);
   return parts.check(carriedKey ? 0 : ringSize(capacity, width), (span, { state }) => {
-    const keys = keyValues.map((values) => values.of(span));
-    const dependents = dependentValues.map((values) => values.of(span));
+    const prints = keyPrints.of(span);
+    const values = valuePrints.of(span);
     const cellsAt = (p: number) => readers.map((read) => read(span, p) ?? '');
     for (let p = span.from; p < span.to; p++) {
       if (span.presence[p] !== Presence.valid) continue;
-      const print = fingerprint(keys, p);
-      const value = width > 1 ? fingerprint(dependents, p) : 0;
+      const print = prints[p] + 0;
+      const value = width > 1 ? values[p] + 0 : 0;
       if (Number.isNaN(print) || Number.isNaN(value) || parts.isExcepted(span, p)) continue;
       if (carriedKey) {
         span.carry(p, carriedKey, [print, value, ...cellsAt(p)]);
