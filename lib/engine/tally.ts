@@ -26,44 +26,45 @@ export const TALLY_UNIT = 10_000;
 export const FAULT_SHARES = [0.05, 0.3, 0.95] as const;
 
 /** Offsets within the columns of a condition that may be feed-wide. */
-export const Spread = {
+export enum Spread {
   /** Entities whose chance of the condition is known. */
-  watched: 0,
-  affected: 1,
+  watched = 0,
+  affected = 1,
   /** The sum of those chances. */
-  expected: 2,
-  /** For each of `FAULT_SHARES`, the log likelihood ratio that the affected entities give it. */
-  evidence: 3,
-  width: 3 + FAULT_SHARES.length,
-} as const;
+  expected = 2,
+  /** For each of the three `FAULT_SHARES`, the log likelihood ratio that the affected entities give it. */
+  evidence = 3,
+  width = evidence + 3,
+}
 
 /** The symptoms that are counted across the feed. */
 export type SpreadName = 'silent' | 'flat' | 'stale' | 'zero';
 
 /** A histogram of natural logarithms, centred on zero. */
-export const Histogram = { bins: 32, step: 0.25 } as const;
+export enum Histogram {
+  bins = 32,
+  step = 0.25,
+}
 
-const SPREADS = 2;
-const HISTOGRAMS = SPREADS + 4 * Spread.width;
-
-export const Column = {
-  records: 0,
+export enum Column {
+  records = 0,
   /** Entities that have ever reported, or that the table expects. */
-  live: 1,
-  silent: SPREADS,
-  flat: SPREADS + Spread.width,
-  zero: SPREADS + 2 * Spread.width,
-  stale: SPREADS + 3 * Spread.width,
+  live = 1,
+  silent = 2,
+  flat = silent + Spread.width,
+  zero = flat + Spread.width,
+  stale = zero + Spread.width,
   /** Each entity's move against its own recent moves. */
-  moves: HISTOGRAMS,
+  moves = stale + Spread.width,
   /** Each entity's amount against its own recent amounts. */
-  amounts: HISTOGRAMS + Histogram.bins,
-  /** Columns from here on belong to the checks that ask for them. */
-  fixed: HISTOGRAMS + 2 * Histogram.bins,
-} as const;
+  amounts = moves + Histogram.bins,
+  width = amounts + Histogram.bins,
+}
 
-export const binOf = (logRatio: number): number =>
-  Math.max(0, Math.min(Histogram.bins - 1, Math.floor(logRatio / Histogram.step + Histogram.bins / 2)));
+export function binOf(logRatio: number): number {
+  const bin = logRatio / Histogram.step + Histogram.bins / 2;
+  return bin > 0 ? (bin < Histogram.bins ? bin | 0 : Histogram.bins - 1) : 0;
+}
 
 /** The median of a tally's histogram, or NaN where fewer than `fewest` entities are in it. */
 export function medianOf(tally: readonly number[], column: number, fewest: number): number {
@@ -79,7 +80,7 @@ export function medianOf(tally: readonly number[], column: number, fewest: numbe
 /** One period's results from several shards, as one. */
 export function mergeResults(results: readonly PeriodResult[]): PeriodResult {
   if (results.length === 1) return results[0];
-  const tally = new Array<number>(Math.max(Column.fixed, ...results.map((result) => result.tally.length))).fill(0);
+  const tally = new Array<number>(Column.width).fill(0);
   for (const result of results) for (let i = 0; i < result.tally.length; i++) tally[i] += result.tally[i];
   return {
     tally,

@@ -19,29 +19,40 @@ const dailyFeedOf = memoByObject(({ settings, fields }: Feed) => {
 });
 
 /** Reads a file of daily values from an independent source. A file that is not data gives no rows. */
-export async function readReference(path: string, bytes: Uint8Array, feed: Feed): Promise<ReferenceRow[]> {
+export async function readReference(
+  path: string,
+  bytes: Uint8Array,
+  feed: Feed,
+  maxBytes?: number,
+): Promise<ReferenceRow[]> {
   const daily = dailyFeedOf(feed);
   const refuse = (why: string) =>
     new UserError(`Cannot use the reference ${path}: ${why.replaceAll('`input.', '`input.reference.')}.`);
   const found: ReferenceRow[] = [];
   const times = new Map<string, number>();
-  const { refused, rejections } = await readFile(path, bytes, daily, (rows) => {
-    for (let at = 0; at < rows.count; at++) {
-      const symbol = rows.entities[rows.entity[at]];
-      const day = daily.zone.dayOf(rows.time[at]);
-      const key = `${day} ${symbol}`;
-      if ((times.get(key) ?? rows.time[at]) !== rows.time[at]) {
-        throw refuse(`it has several times on ${dateOf(day)}, but a reference has one row a day`);
+  const { refused, rejections } = await readFile(
+    path,
+    bytes,
+    daily,
+    (rows) => {
+      for (let at = 0; at < rows.count; at++) {
+        const symbol = rows.entities[rows.entity[at]];
+        const day = daily.zone.dayOf(rows.time[at]);
+        const key = `${day} ${symbol}`;
+        if ((times.get(key) ?? rows.time[at]) !== rows.time[at]) {
+          throw refuse(`it has several times on ${dateOf(day)}, but a reference has one row a day`);
+        }
+        times.set(key, rows.time[at]);
+        const values = daily.fields
+          .map(({ name, index }) => [name, rows.values[at * daily.width + index]] as const)
+          .filter(([, value]) => !Number.isNaN(value));
+        if (values.length > 0) {
+          found.push({ symbol, day, values: Object.fromEntries(values), file: path, line: rows.line[at] });
+        }
       }
-      times.set(key, rows.time[at]);
-      const values = daily.fields
-        .map(({ name, index }) => [name, rows.values[at * daily.width + index]] as const)
-        .filter(([, value]) => !Number.isNaN(value));
-      if (values.length > 0) {
-        found.push({ symbol, day, values: Object.fromEntries(values), file: path, line: rows.line[at] });
-      }
-    }
-  });
+    },
+    maxBytes,
+  );
   if (refused) throw refuse(refused);
   const [rejection] = rejections;
   if (rejection) throw refuse(`on line ${rejection.line}, ${rejection.reason} ("${rejection.observed}")`);

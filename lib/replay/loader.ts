@@ -51,7 +51,9 @@ export class Loader {
     const { entity, period, file, line, time, values } = this.columns;
     const { doubles, words, stride } = this.spool;
     const session = calendar.session(day);
+    const starts = session?.starts ?? new Float64Array(2);
     let row = 0;
+    let at = 0;
     for (const block of blocks) {
       this.spool.read(block);
       const numbers = this.catalogue.renumbering[block.writer];
@@ -60,7 +62,14 @@ export class Loader {
         file[row] = words[2 * start + Word.file];
         line[row] = words[2 * start + Word.line];
         time[row] = day * DAY + words[2 * start + Word.time];
-        period[row] = session ? periodAt(session, time[row]) : OUT_OF_SESSION;
+        // Rows mostly come in order, so the period is that of the row before, or the next.
+        if (time[row] >= starts[at + 1] && at + 2 < starts.length) at++;
+        if (time[row] >= starts[at] && time[row] < starts[at + 1]) period[row] = at;
+        else {
+          const found = session ? periodAt(session, time[row]) : -1;
+          period[row] = found < 0 ? OUT_OF_SESSION : found;
+          at = Math.max(0, found);
+        }
         for (let i = 0; i < width; i++) values[row * width + i] = doubles[start + HEAD_DOUBLES + i];
       }
     }

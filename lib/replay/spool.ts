@@ -13,7 +13,12 @@ export interface Block {
 }
 
 /** A spooled row is these four 32-bit words and then its values. `time` counts from the day's UTC midnight. */
-export const Word = { entity: 0, file: 1, line: 2, time: 3 } as const;
+export enum Word {
+  entity,
+  file,
+  line,
+  time,
+}
 export const HEAD_DOUBLES = 2;
 
 const FIRST_ROWS = 64;

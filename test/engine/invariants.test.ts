@@ -8,7 +8,7 @@ import { Feed } from '../../lib/feed/feed.js';
 import { shardOf } from '../../lib/feed/hash.js';
 import { resolveSettings } from '../../lib/feed/settings/resolve.js';
 import { dayOf } from '../../lib/feed/time.js';
-import { findingsOf, simulated } from '../support/bars.js';
+import { changing, findingsOf, pricesTimes, simulated, volumeTimes } from '../support/bars.js';
 
 const faulty = (seed) => simulated({ seed, stocks: 8, sessions: 8, warmUp: 5, stockFaults: 16, feedFaults: 3 });
 const variants = [
@@ -143,4 +143,28 @@ describe('stored state', () => {
     bytes.write('"format":2', bytes.indexOf('"format":1'));
     expect(() => trained(0).restore('state', bytes)).toThrow(NewerFormatError);
   });
+});
+
+it('is not blinded by absurd values', async () => {
+  const { records, dates } = simulated({ stocks: 1, sessions: 9 });
+  const absurd = fc.constantFrom(1e-300, 1e-30, 1e30, 1e300, Number.MAX_VALUE);
+  const plants = fc.array(fc.tuple(fc.nat(7 * 390), absurd, fc.constantFrom('all', 'volume', 'high', 'low')), {
+    maxLength: 4,
+  });
+  const property = fc.asyncProperty(plants, async (planted) => {
+    const spoilt = [
+      ...changing(records, { sessions: [8], from: '14:00', to: '14:01' }, (bar) =>
+        volumeTimes(1000)(pricesTimes(1.1)(bar)),
+      ),
+    ];
+    for (const [at, value, field] of planted) {
+      const values = field === 'all' ? { open: value, high: value, low: value, close: value } : { [field]: value };
+      spoilt[at] = { ...spoilt[at], values: { ...spoilt[at].values, ...values } };
+    }
+    const found = (await findingsOf(spoilt)).glitches.filter(
+      ({ date, clock }) => date === dates[8] && clock === '14:00',
+    );
+    expect(found.map(({ check }) => check).sort()).toEqual(['bad-tick', 'volume-spike']);
+  });
+  await fc.assert(property, { seed: 11, numRuns: 40 });
 });

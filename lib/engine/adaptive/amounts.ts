@@ -3,14 +3,25 @@ import { MINUTE } from '../../feed/time.js';
 import type { Check, Lesson, Own } from '../entity/check.js';
 import { Presence, type Span } from '../entity/span.js';
 import { binOf, Column } from '../tally.js';
-import { DRIFT_STATE_SIZE, Drift } from './drift.js';
+import { DRIFT_STATE_SIZE, Drift, slackOf } from './drift.js';
+import { clamp, quickLog } from './quick-math.js';
 import { Seasonal } from './seasonal.js';
 import { blankFaulty, Tail, tailsFrom } from './tail.js';
 import { SHARES, type Tuning } from './tuning.js';
 
 /** Today's pace, as the log of recent amounts over usual ones, at two speeds. */
-const [FAST, SLOW, DRIFTS] = [0, 1, 2];
-const [LOG, DEVIATION, DIP, SURGE, TRACE_WIDTH] = [0, 1, 2, 3, 4];
+enum State {
+  fast,
+  slow,
+  drifts,
+}
+enum Trace {
+  log,
+  deviation,
+  dip,
+  surge,
+  width,
+}
 
 const FAST_RATE = 0.2;
 const SLOW_RATE = 0.025;
@@ -48,86 +59,94 @@ export class AmountCheck implements Check {
       [SHARES.dip, 0.35],
       [SHARES.surge, 0.5],
     ]);
-    this.dip = new Drift(tuning, field.name, 'low', DRIFTS, this.tails[0]);
-    this.surge = new Drift(tuning, field.name, 'high', DRIFTS + DRIFT_STATE_SIZE, this.tails[1]);
+    this.dip = new Drift(tuning, field.name, 'low', State.drifts, this.tails[0]);
+    this.surge = new Drift(tuning, field.name, 'high', State.drifts + DRIFT_STATE_SIZE, this.tails[1]);
     const sizes = { model: tailsAt + 2 * Tail.MODEL_SIZE, memory: this.deviations.end + 2 * Tail.MEMORY_SIZE };
-    this.sizes = { ...sizes, state: DRIFTS + 2 * DRIFT_STATE_SIZE, trace: TRACE_WIDTH };
+    this.sizes = { ...sizes, state: State.drifts + 2 * DRIFT_STATE_SIZE, trace: Trace.width };
   }
 
   scan(span: Span, { state, model, trace, learned }: Own): void {
-    const { from, to, values, width, presence, claimed, excess, session } = span;
-    const { dip, surge } = this;
+    const { from, to, values, width, presence, claimed, excess, activity, pace, tally, session } = span;
+    const { dip, surge, main } = this;
     const { index } = this.field;
+    const { due, starts } = session;
     const slots = this.tuning.slots.of(session);
     const warm = learned >= this.tuning.warmUp;
-    const [dipLimit, surgeLimit] = this.tails.map((tail) => (warm ? tail.limit(model) : Infinity));
-    trace.fill(Number.NaN, 0, (to - from) * TRACE_WIDTH);
-    const opens = !this.tuning.feed.calendar.neverCloses && session.due > 1;
-    const settlesAt = session.starts[0] + (opens ? OPENING : 0);
-    if (from === 0 && opens) {
-      state[SLOW] /= 2;
-      state[FAST] = state[SLOW];
-    }
+    const dipLimit = warm ? dip.tail.limit(model) : Infinity;
+    const surgeLimit = warm ? surge.tail.limit(model) : Infinity;
+    const opens = !this.tuning.feed.calendar.neverCloses && due > 1;
+    const settlesAt = starts[0] + (opens ? OPENING : 0);
+    trace.fill(Number.NaN, 0, (to - from) * Trace.width);
+    if (from === 0 && opens) state[State.fast] = state[State.slow] /= 2;
+    let fast = state[State.fast];
+    let slow = state[State.slow];
+    let idle = dip.isIdle(state) && surge.isIdle(state);
+    let slot = -1;
+    let usual = 0;
+    let deviation = 0;
+    let slack = 0;
 
     for (let p = from; p < to; p++) {
       const observed = values[p * width + index];
       excess[p * width + index] = Number.NaN;
-      if (this.main) span.pace[p] = state[FAST];
+      if (main) pace[p] = fast;
       // The record stamped at the close may hold an auction or a single trade, so no amount is wrong for it.
-      if (presence[p] !== Presence.valid || !(observed > 0) || p >= session.due) continue;
-      const log = Math.log(observed);
-      const row = (p - from) * TRACE_WIDTH;
-      const usual = model[2 * slots[p]];
-      const deviation = model[2 * slots[p] + 1];
+      if (presence[p] !== Presence.valid || !(observed > 0) || p >= due) continue;
+      if (slots[p] !== slot) {
+        slot = slots[p];
+        usual = model[2 * slot];
+        deviation = model[2 * slot + 1];
+        slack = slackOf(deviation);
+      }
+      const log = quickLog(observed);
+      const row = (p - from) * Trace.width;
       if (deviation === 0) {
-        trace[row + LOG] = log;
+        trace[row + Trace.log] = log;
         continue;
       }
-      const centre = usual + (state[FAST] + state[SLOW]) / 2;
-      const fromCentre = log - centre;
-      const fromSlow = log - usual - state[SLOW];
-      if (this.main) {
-        span.activity[p] = fromCentre;
-        span.tally[span.tallyAt(p) + Column.amounts + binOf(fromSlow)]++;
+      const fromCentre = log - usual - (fast + slow) / 2;
+      const fromSlow = log - usual - slow;
+      if (main) {
+        activity[p] = fromCentre;
+        tally[span.tallyAt(p) + Column.amounts + binOf(fromSlow)]++;
       }
       // A stale record's amount is that fault's, and no second one.
       if (claimed[p]) continue;
-      if (!surge.isFlagged(state)) excess[p * width + index] = dip.isFlagged(state) ? Number.NaN : fromCentre;
-      const settled = session.starts[p] >= settlesAt;
-      const dipPeak = settled ? dip.take(span, p, state, model, fromSlow, deviation, dipLimit) : 0;
-      const surgePeak = settled ? surge.take(span, p, state, model, fromSlow, deviation, surgeLimit) : 0;
+      if (idle || !(dip.isFlagged(state) || surge.isFlagged(state))) excess[p * width + index] = fromCentre;
+      let dipPeak = 0;
+      let surgePeak = 0;
+      if (!(idle && Math.abs(fromSlow) <= slack) && starts[p] >= settlesAt) {
+        if (fromSlow < -slack || !dip.isIdle(state))
+          dipPeak = dip.take(span, p, state, model, fromSlow, deviation, dipLimit);
+        if (fromSlow > slack || !surge.isIdle(state))
+          surgePeak = surge.take(span, p, state, model, fromSlow, deviation, surgeLimit);
+        idle = dip.isIdle(state) && surge.isIdle(state);
+      }
 
       const most = MOST_TAUGHT * deviation;
-      state[FAST] += FAST_RATE * clamp(log - usual - state[FAST], most);
-      const inflated = fromSlow > BEYOND_NEWS && surge.isSuspect(state, session.due);
-      if (!inflated && !dip.isSuspect(state, session.due)) state[SLOW] += SLOW_RATE * clamp(fromSlow, most);
-      if (dip.isFlagged(state) || surge.isFlagged(state)) continue;
-      trace[row + LOG] = warm ? usual + state[SLOW] + clamp(fromSlow, most) : log;
-      trace[row + DEVIATION] = Math.min(Math.abs(fromCentre), warm ? most : Infinity);
+      const taught = clamp(fromSlow, most);
+      fast += FAST_RATE * clamp(log - usual - fast, most);
+      if (idle || !(dip.isSuspect(state, due) || (fromSlow > BEYOND_NEWS && surge.isSuspect(state, due))))
+        slow += SLOW_RATE * taught;
+      if (!idle && (dip.isFlagged(state) || surge.isFlagged(state))) continue;
+      trace[row + Trace.log] = warm ? usual + slow + taught : log;
+      trace[row + Trace.deviation] = Math.abs(warm ? clamp(fromCentre, most) : fromCentre);
       // The first session's deviation is a guess, and would teach the tails a wrong scale.
       if (learned < 2) continue;
-      trace[row + DIP] = dipPeak;
-      trace[row + SURGE] = surgePeak;
+      trace[row + Trace.dip] = dipPeak;
+      trace[row + Trace.surge] = surgePeak;
     }
+    state[State.fast] = fast;
+    state[State.slow] = slow;
   }
 
-  learn({ session, next, from, to, faulty }: Lesson, own: Own): void {
+  learn(lesson: Lesson, own: Own): void {
+    const { next, from, to, faulty } = lesson;
     const { model, memory, trace } = own;
     const { means, deviations } = this;
-    const slots = this.tuning.slots.of(session);
-    const [meansAt, deviationsAt] = [means.dayAt(session.weekday), deviations.dayAt(session.weekday)];
-    blankFaulty(trace, TRACE_WIDTH, faulty, from, to);
-    means.fade(memory);
-    deviations.fade(memory);
-    let taught = false;
-    for (let p = from; p < to; p++) {
-      const log = trace[(p - from) * TRACE_WIDTH + LOG];
-      const deviation = trace[(p - from) * TRACE_WIDTH + DEVIATION];
-      if (Number.isNaN(log)) continue;
-      taught = true;
-      means.add(memory, meansAt, slots[p], log);
-      if (!Number.isNaN(deviation)) deviations.add(memory, deviationsAt, slots[p], deviation);
-    }
+    blankFaulty(trace, Trace.width, faulty, from, to);
+    const taught = means.learn(memory, lesson, trace, Trace.log, Trace.width);
+    deviations.learn(memory, lesson, trace, Trace.deviation, Trace.width);
     if (!taught && model[1] === 0) return;
     const anyMean = means.overall(memory);
     const anyDeviation = deviations.overall(memory, 0.6, 0.1);
@@ -136,8 +155,6 @@ export class AmountCheck implements Check {
       const deviation = TO_DEVIATIONS * deviations.estimate(memory, next.weekday, slot, anyDeviation, 5);
       model[2 * slot + 1] = Math.max(LEAST_DEVIATION, deviation);
     }
-    for (const [i, tail] of this.tails.entries()) tail.learn(own, DIP + i, TRACE_WIDTH, to - from);
+    for (const [i, tail] of this.tails.entries()) tail.learn(own, Trace.dip + i, Trace.width, to - from);
   }
 }
-
-const clamp = (value: number, most: number): number => Math.max(-most, Math.min(most, value));

@@ -3,9 +3,20 @@ import { factorText } from './ratios.js';
 import type { Tail } from './tail.js';
 import type { Tuning } from './tuning.js';
 
-const [SUM, PEAK, SINCE, LENGTH, DEPTH, STAGE] = [0, 1, 2, 3, 4, 5];
+enum State {
+  sum,
+  peak,
+  since,
+  length,
+  depth,
+  stage,
+}
 export const DRIFT_STATE_SIZE = 6;
-const Stage = { open: 0, flagged: 1, grave: 2 } as const;
+enum Stage {
+  open = 0,
+  flagged = 1,
+  grave = 2,
+}
 
 /**
  * A period counts towards a drift by what it strays beyond `logRatio`, kept between `least` and `most` deviations.
@@ -19,6 +30,10 @@ const GRAVE_DEPTH = 0.4;
 const MOST_COUNTED = 3;
 /** Once flagged, the sum is held here, so that the end of a long drift is seen within a few periods. */
 const HELD_SUM = 4;
+
+/** The log ratio beyond which a period counts towards a drift. */
+export const slackOf = (deviation: number): number =>
+  Math.max(SLACK.least * deviation, SLACK.slight, Math.min(SLACK.most * deviation, SLACK.logRatio));
 
 /** A cumulative sum that finds an amount staying too low, or too high, for several periods. */
 export class Drift {
@@ -37,11 +52,18 @@ export class Drift {
   /** Whether a drift may be under way, so that today's pace should not follow it. */
   isSuspect(state: Float64Array, patience: number): boolean {
     const { at } = this;
-    return (state[at + STAGE] !== Stage.open || state[at + SUM] > 1) && state[at + LENGTH] <= patience;
+    return (
+      (state[at + State.stage] !== Stage.open || state[at + State.sum] > 1) && state[at + State.length] <= patience
+    );
+  }
+
+  /** Whether no drift is under way. `take` then does nothing with a period that is within the slack. */
+  isIdle(state: Float64Array): boolean {
+    return state[this.at + State.length] === 0;
   }
 
   isFlagged(state: Float64Array): boolean {
-    return state[this.at + STAGE] !== Stage.open;
+    return state[this.at + State.stage] !== Stage.open;
   }
 
   /**
@@ -58,27 +80,26 @@ export class Drift {
     limit: number,
   ): number {
     const { at } = this;
-    const z = (this.condition === 'low' ? -logRatio : logRatio) / deviation;
-    const slack = Math.max(SLACK.least, SLACK.slight / deviation, Math.min(SLACK.most, SLACK.logRatio / deviation));
-    const sum = state[at + SUM] + Math.min(z - slack, MOST_COUNTED);
-    if (sum <= 0) return state[at + LENGTH] === 0 ? 0 : this.end(span, p, state);
-    if (state[at + LENGTH]++ === 0) state[at + SINCE] = span.session.starts[p];
-    state[at + DEPTH] += logRatio;
+    const beyond = (this.condition === 'low' ? -logRatio : logRatio) - slackOf(deviation);
+    const sum = state[at + State.sum] + Math.min(beyond / deviation, MOST_COUNTED);
+    if (sum <= 0) return state[at + State.length] === 0 ? 0 : this.end(span, p, state);
+    if (state[at + State.length]++ === 0) state[at + State.since] = span.session.starts[p];
+    state[at + State.depth] += logRatio;
     // Once the sum is held, the peak goes on by the steps that the sum would have taken.
-    state[at + PEAK] = Math.max(
-      state[at + PEAK],
-      this.isFlagged(state) ? state[at + PEAK] + sum - state[at + SUM] : sum,
+    state[at + State.peak] = Math.max(
+      state[at + State.peak],
+      this.isFlagged(state) ? state[at + State.peak] + sum - state[at + State.sum] : sum,
     );
-    state[at + SUM] = sum;
-    if (state[at + STAGE] === Stage.open) {
+    state[at + State.sum] = sum;
+    if (state[at + State.stage] === Stage.open) {
       const certain = limit < Infinity && sum > CERTAIN.sum * Math.max(1, deviation / CERTAIN.deviation);
       if (sum <= limit && !certain) return 0;
       this.flag(span, p, state, Math.max(this.tail.score(model, sum), this.tuning.flagScore), logRatio);
     }
-    state[at + SUM] = Math.min(sum, HELD_SUM);
-    const deep = Math.abs(state[at + DEPTH]) >= GRAVE_DEPTH * state[at + LENGTH];
-    if (state[at + STAGE] === Stage.flagged && deep && state[at + LENGTH] >= this.tuning.gravePeriods) {
-      state[at + STAGE] = Stage.grave;
+    state[at + State.sum] = Math.min(sum, HELD_SUM);
+    const deep = Math.abs(state[at + State.depth]) >= GRAVE_DEPTH * state[at + State.length];
+    if (state[at + State.stage] === Stage.flagged && deep && state[at + State.length] >= this.tuning.gravePeriods) {
+      state[at + State.stage] = Stage.grave;
       this.announce(span, p, state, 'grave');
     }
     return 0;
@@ -86,10 +107,10 @@ export class Drift {
 
   private end(span: Span, p: number, state: Float64Array): number {
     const { at } = this;
-    const peak = state[at + PEAK];
+    const peak = state[at + State.peak];
     // After a whole session, today's pace has followed the drift: it did not end, it was learned.
     if (this.isFlagged(state))
-      this.announce(span, p, state, state[at + LENGTH] > 2 * span.session.due ? 'normal' : 'ended');
+      this.announce(span, p, state, state[at + State.length] > 2 * span.session.due ? 'normal' : 'ended');
     for (let i = 0; i < DRIFT_STATE_SIZE; i++) state[at + i] = 0;
     return peak;
   }
@@ -97,19 +118,19 @@ export class Drift {
   private flag(span: Span, p: number, state: Float64Array, score: number, logRatio: number): void {
     const { at, field, check } = this;
     const observed = span.values[p * span.width + this.tuning.feed.field(field).index];
-    const detail = `${factorText(this.ratio(state))} the usual ${field} for ${state[at + LENGTH]} periods`;
+    const detail = `${factorText(this.ratio(state))} the usual ${field} for ${state[at + State.length]} periods`;
     span.flag(p, { type: 3, check, field, score, observed, expected: observed / Math.exp(logRatio), detail });
-    state[at + STAGE] = Stage.flagged;
+    state[at + State.stage] = Stage.flagged;
     this.announce(span, p, state, 'began');
   }
 
   private ratio(state: Float64Array): number {
-    return Math.exp(state[this.at + DEPTH] / state[this.at + LENGTH]);
+    return Math.exp(state[this.at + State.depth] / state[this.at + State.length]);
   }
 
   private announce(span: Span, p: number, state: Float64Array, phase: 'began' | 'grave' | 'ended' | 'normal'): void {
     const { condition, field, check } = this;
-    const since = state[this.at + SINCE];
+    const since = state[this.at + State.since];
     span.notify(p, {
       source: `${condition}:${field}`,
       check,

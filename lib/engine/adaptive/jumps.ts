@@ -1,13 +1,22 @@
-import type { Finding, Span } from '../entity/span.js';
+import { type Finding, Presence, type Span } from '../entity/span.js';
 import type { Level } from './level.js';
 import { factorText, splitOf, unitOf } from './ratios.js';
 import type { Tuning } from './tuning.js';
 
-/** A jump that waits for the next record to show what it is. */
-const [PENDING_TIME, PENDING_SCORE, PENDING_FROM, PENDING_TO, PENDING_LIMIT] = [0, 1, 2, 3, 4];
-/** The latest lasting jump: its size, when it was, and for a wrong unit how long it has held. */
-const [SHIFT, SHIFT_TIME, UNIT_PERIODS] = [5, 6, 7];
-export const JUMP_STATE_SIZE = 8;
+enum State {
+  /** A jump that waits for the next record to show what it is. */
+  pendingTime,
+  pendingScore,
+  pendingFrom,
+  pendingTo,
+  pendingLimit,
+  /** The latest lasting jump: its size, when it was, and for a wrong unit how long it has held. */
+  shift,
+  shiftTime,
+  unitPeriods,
+  size,
+}
+export const JUMP_STATE_SIZE = State.size;
 
 /** A jump is undone by one that leaves no more than this share of it. */
 const UNDONE = 0.35;
@@ -23,7 +32,7 @@ export class Jumps {
 
   /** Whether `follow` has anything to do. */
   isBusy(state: Float64Array): boolean {
-    return state[PENDING_TIME] !== 0 || state[UNIT_PERIODS] !== 0;
+    return state[State.pendingTime] !== 0 || state[State.unitPeriods] !== 0;
   }
 
   /** Takes a surprising step. `limit` is the largest ordinary one. */
@@ -32,34 +41,36 @@ export class Jumps {
     const found = { type: 3, field, score, observed: to, expected: from, ...this.range(from, limit) } as const;
     const step = this.stepOf(from, to);
     const unit = relative ? unitOf(to / from) : undefined;
-    const undone = Math.abs(step + state[SHIFT]) <= (state[UNIT_PERIODS] ? 0.1 : UNDONE) * Math.abs(state[SHIFT]);
+    const undone =
+      Math.abs(step + state[State.shift]) <= (state[State.unitPeriods] ? 0.1 : UNDONE) * Math.abs(state[State.shift]);
     if (undone) {
-      const check = state[UNIT_PERIODS] ? 'wrong-unit' : 'level-shift';
-      span.flag(p, { ...found, check, explanation: this.returnOf(state[SHIFT_TIME]) });
+      const check = state[State.unitPeriods] ? 'wrong-unit' : 'level-shift';
+      span.flag(p, { ...found, check, explanation: this.returnOf(state[State.shiftTime]) });
       this.endUnit(span, p, state, 'ended');
-      state[SHIFT] = 0;
+      state[State.shift] = 0;
       return;
     }
     const overnight = span.lag[p] === 0 || span.session.due === 1;
     const split = relative && overnight && !this.tuning.feed.calendar.neverCloses ? splitOf(to / from) : undefined;
     if (unit) this.beginUnit(span, p, state, found, unit, overnight);
     else if (split) span.flag(p, { ...found, check: 'split', detail: `probable ${split} split` });
-    else state.set([span.session.starts[p], score, from, to, limit], PENDING_TIME);
+    else state.set([span.session.starts[p], score, from, to, limit], State.pendingTime);
   }
 
   /** Settles a waiting jump by a period's record, if it has one. Returns whether that record is the jump's return. */
-  follow(span: Span, p: number, state: Float64Array, value: number): boolean {
+  follow(span: Span, p: number, state: Float64Array): boolean {
+    const value = span.presence[p] === Presence.valid ? span.values[p * span.width + this.level.first] : Number.NaN;
     const { starts, due, periods } = span.session;
-    if (state[UNIT_PERIODS] && p < due) this.ageUnit(span, p, state);
-    const time = state[PENDING_TIME];
+    if (state[State.unitPeriods] && p < due) this.ageUnit(span, p, state);
+    const time = state[State.pendingTime];
     if (time === 0) return false;
     const waited = starts[p] - time >= PATIENCE * this.tuning.feed.period || p === periods - 1;
     if (Number.isNaN(value) && !waited) return false;
-    const [from, to] = [state[PENDING_FROM], state[PENDING_TO]];
+    const [from, to] = [state[State.pendingFrom], state[State.pendingTo]];
     const returned = Math.abs(this.stepOf(from, value)) <= UNDONE * Math.abs(this.stepOf(from, to));
     const finding = this.settle(span, p, state, returned ? 'bad-tick' : 'level-shift', span.sourceBefore(p));
     if (returned) {
-      const back = { observed: value, expected: to, ...this.range(to, state[PENDING_LIMIT]) };
+      const back = { observed: value, expected: to, ...this.range(to, state[State.pendingLimit]) };
       span.flag(p, { ...finding, ...back, detail: undefined, explanation: this.returnOf(time) });
     }
     return returned;
@@ -67,7 +78,7 @@ export class Jumps {
 
   /** Reports a jump that no record will follow. */
   flush(span: Span, p: number, state: Float64Array): void {
-    if (state[PENDING_TIME] !== 0) this.settle(span, p, state, 'level-shift', span.sourceBefore(p + 1));
+    if (state[State.pendingTime] !== 0) this.settle(span, p, state, 'level-shift', span.sourceBefore(p + 1));
   }
 
   range(centre: number, limit: number): { low: number; high: number } {
@@ -83,12 +94,14 @@ export class Jumps {
   }
 
   private settle(span: Span, p: number, state: Float64Array, check: string, source: object): Finding {
-    const [time, from, to, limit] = [PENDING_TIME, PENDING_FROM, PENDING_TO, PENDING_LIMIT].map((at) => state[at]);
-    const score = state[PENDING_SCORE];
+    const [time, from, to, limit] = [State.pendingTime, State.pendingFrom, State.pendingTo, State.pendingLimit].map(
+      (at) => state[at],
+    );
+    const score = state[State.pendingScore];
     const finding: Finding = { type: 3, check, field: this.level.name, score, detail: this.describe(from, to) };
     span.flag(p, { ...finding, time, observed: to, expected: from, ...this.range(from, limit), ...source });
-    state[PENDING_TIME] = 0;
-    if (check === 'level-shift' && !state[UNIT_PERIODS]) state.set([this.stepOf(from, to), time], SHIFT);
+    state[State.pendingTime] = 0;
+    if (check === 'level-shift' && !state[State.unitPeriods]) state.set([this.stepOf(from, to), time], State.shift);
     return finding;
   }
 
@@ -103,33 +116,35 @@ export class Jumps {
     const maybeSplit =
       overnight && (unit === 10 || unit === 0.1) ? `, or a ${unit < 1 ? '10-for-1' : '1-for-10'} split` : '';
     span.flag(p, { ...found, check: 'wrong-unit', detail: `${factorText(unit)} the last value${maybeSplit}` });
-    const [total, since] = state[UNIT_PERIODS] ? [state[SHIFT], state[SHIFT_TIME]] : [0, span.session.starts[p]];
-    state.set([total + Math.log(unit), since, 1], SHIFT);
+    const [total, since] = state[State.unitPeriods]
+      ? [state[State.shift], state[State.shiftTime]]
+      : [0, span.session.starts[p]];
+    state.set([total + Math.log(unit), since, 1], State.shift);
     this.announce(span, p, state, 'grave');
   }
 
   private ageUnit(span: Span, p: number, state: Float64Array): void {
     const { newNormalAfterSessions } = this.tuning.feed.settings.incidents;
-    if (++state[UNIT_PERIODS] > newNormalAfterSessions * span.session.due && p === 0)
+    if (++state[State.unitPeriods] > newNormalAfterSessions * span.session.due && p === 0)
       this.endUnit(span, p, state, 'normal');
   }
 
   private endUnit(span: Span, p: number, state: Float64Array, phase: 'ended' | 'normal'): void {
-    if (state[UNIT_PERIODS] === 0) return;
+    if (state[State.unitPeriods] === 0) return;
     this.announce(span, p, state, phase);
-    state.fill(0, SHIFT, UNIT_PERIODS + 1);
+    state.fill(0, State.shift, State.unitPeriods + 1);
   }
 
   private announce(span: Span, p: number, state: Float64Array, phase: 'grave' | 'ended' | 'normal'): void {
     const { name: field } = this.level;
-    const ratio = Number(Math.exp(state[SHIFT]).toPrecision(1));
+    const ratio = Number(Math.exp(state[State.shift]).toPrecision(1));
     span.notify(p, {
       source: `unit:${field}`,
       check: 'wrong-unit',
       condition: 'unit',
       phase,
       field,
-      since: state[SHIFT_TIME],
+      since: state[State.shiftTime],
       ratio,
     });
   }

@@ -3,6 +3,7 @@ import { Presence, type Span } from '../entity/span.js';
 import { binOf, Column } from '../tally.js';
 import { JUMP_STATE_SIZE, Jumps } from './jumps.js';
 import type { Level } from './level.js';
+import { greater, lesser, quickLog } from './quick-math.js';
 import { splitOf, unitOf } from './ratios.js';
 import { Seasonal } from './seasonal.js';
 import { blankFaulty, Tail, tailsFrom } from './tail.js';
@@ -10,19 +11,27 @@ import { SHARES, type Tuning } from './tuning.js';
 
 /** Recent ranges over usual ones, less 1, at two speeds; and the periods for which the level has stood still. */
 const [FAST, SLOW, STILL] = [JUMP_STATE_SIZE, JUMP_STATE_SIZE + 1, JUMP_STATE_SIZE + 2];
-const [RANGE, JUMP, MOVE, WICK, TRACE_WIDTH] = [0, 1, 2, 3, 4];
+enum Trace {
+  range,
+  jump,
+  move,
+  wick,
+  width,
+}
 
 const FAST_RATE = 0.15;
 const SLOW_RATE = 0.02;
 /** One record lifts the pace and the baseline by no more than this many times its expected range. */
 const MOST_TAUGHT = 4;
-/** A busy period moves further: its range grows with this power of its amount. */
+/** A busy period moves further: its range grows with about this power of its amount. */
 const ACTIVITY_POWER = 0.25;
 const MOST_TURBULENCE = 2.5;
 /** News moves a price overnight by far more than its minutes suggest, so only a ratio this large is flagged. */
 const OVERNIGHT_LIMIT = 0.4;
 /** A wrong unit or a split is certain enough to flag before anything is learned. */
 const CERTAIN_SCORE = 12;
+/** No smaller step can be a change of unit. */
+const UNIT_STEP = 5;
 
 /**
  * Watches a level, such as a price. Three distances are measured against the range expected at this time of day and
@@ -52,120 +61,137 @@ export class MoveCheck implements Check {
       [SHARES.wick, 0.3],
     ]);
     const sizes = { model: slots + 3 * Tail.MODEL_SIZE, memory: this.ranges.end + 3 * Tail.MEMORY_SIZE };
-    this.sizes = { ...sizes, state: STILL + 1, trace: TRACE_WIDTH };
+    this.sizes = { ...sizes, state: STILL + 1, trace: Trace.width };
   }
 
   scan(span: Span, own: Own): void {
-    const { from, to, values, width, presence, previous, lag, activity, session } = span;
+    const { from, to, values, width, presence, previous, lag, activity, turbulence, tally, session } = span;
     const { state, model, trace } = own;
-    const { level, jumps } = this;
-    const { relative } = level;
+    const { level, jumps, main } = this;
+    const { relative, first, last: closing, highest, lowest } = level;
+    const halfTick = level.tick / 2;
     const slots = this.tuning.slots.of(session);
     const warm = own.learned >= this.tuning.warmUp;
-    const jumpLimit = warm && level.first !== level.last ? this.tails[0].limit(model) : Infinity;
+    const jumpLimit = warm && first !== closing ? this.tails[0].limit(model) : Infinity;
     const moveLimit = warm ? this.tails[1].limit(model) : Infinity;
     const wickLimit = warm ? this.tails[2].limit(model) : Infinity;
-    trace.fill(Number.NaN, 0, (to - from) * TRACE_WIDTH);
+    const drawn = warm && span.band !== undefined;
+    trace.fill(Number.NaN, 0, (to - from) * Trace.width);
+    let fast = state[FAST];
+    let slow = state[SLOW];
+    let still = state[STILL];
 
     for (let p = from; p < to; p++) {
       const at = p * width;
-      const open = presence[p] === Presence.valid ? values[at + level.first] : Number.NaN;
-      const returned = jumps.isBusy(state) && jumps.follow(span, p, state, open);
-      const close = values[at + level.last];
-      const high = values[at + level.highest];
-      const low = values[at + level.lowest];
-      if (Number.isNaN(open + close + high + low)) continue;
+      const returned = jumps.isBusy(state) && jumps.follow(span, p, state);
+      const open = values[at + first];
+      const close = values[at + closing];
+      const high = values[at + highest];
+      const low = values[at + lowest];
+      if (presence[p] !== Presence.valid || Number.isNaN(open + close + high + low)) continue;
       const before = previous[p];
-      const last = before >= 0 ? values[before + level.last] : Number.NaN;
+      const last = before >= 0 ? values[before + closing] : Number.NaN;
       const overnight = lag[p] === 0 || Number.isNaN(last);
-      if (overnight && relative && !returned && !Number.isNaN(last)) this.checkNight(span, p, state, last, open, warm);
-      if (overnight) state[STILL] = 0;
-      else if (close === last && high === values[before + level.highest] && low === values[before + level.lowest]) {
+      if (overnight && relative && !returned) this.checkNight(span, p, state, warm);
+      const anchor = overnight || returned ? open : last;
+      // Distances are shares of the anchor, or of the lower end of a steep fall, so that a halving is as far as a doubling.
+      const steep = open < 0.9 * anchor || close < 0.9 * anchor;
+      const perUnit = relative ? 1 / (steep ? lesser(open, close) : anchor) : 1;
+      const usual = model[slots[p]];
+      const floor = relative ? lesser(halfTick * perUnit, usual) : halfTick;
+      const paced = usual * (1 + (fast + slow) / 2);
+      const within = (high - low) * perUnit;
+      if (!overnight && close === last && high === values[before + highest] && low === values[before + lowest]) {
         // A frozen feed must not make its thaw look like a jump.
-        state[STILL] += lag[p];
-        if (this.main && high === low && model[slots[p]] > 0)
-          span.turbulence[p] = this.stillness(model[slots[p]], close);
+        still += lag[p];
+        if (main && usual > 0) turbulence[p] = turbulenceOf(within, usual, paced, floor);
+        continue;
+      }
+      const waited = overnight || lag[p] + still === 1 ? 1 : Math.sqrt(lag[p] + still);
+      still = !overnight && within === 0 && close === last ? still + lag[p] : 0;
+      const jump = Math.abs(open - anchor) * perUnit;
+      const move = Math.abs(close - anchor) * perUnit;
+      const range = (within + jump) / waited;
+      const row = (p - from) * Trace.width;
+      const expected = greater(paced, floor);
+      const busy = (ACTIVITY_POWER * (activity[p] + Math.abs(activity[p]))) / 2;
+      const scale = expected * (1 + busy + (busy * busy) / 2);
+      const stepScale = scale * waited;
+      if (relative && move > UNIT_STEP && this.takeUnit(span, p, state, anchor, moveLimit * stepScale)) continue;
+      if (usual === 0) {
+        trace[row + Trace.range] = range;
         continue;
       }
 
-      const anchor = overnight || returned ? open : last;
-      const waited = Math.sqrt(overnight ? 1 : lag[p] + state[STILL]);
-      state[STILL] = high === low && close === last ? state[STILL] + lag[p] : 0;
-      const top = Math.max(open, close);
-      const bottom = Math.min(open, close);
-      const jump = distance(anchor, open, relative);
-      const move = distance(anchor, close, relative);
-      const upper = distance(top, high, relative);
-      const lower = distance(low, bottom, relative);
-      const usual = model[slots[p]];
-      const pace = 1 + (state[FAST] + state[SLOW]) / 2;
-      const floor = relative ? Math.min(level.tick / 2 / close, usual) : level.tick / 2;
-      const busy = activity[p] > 0 ? Math.exp(ACTIVITY_POWER * activity[p]) : 1;
-      const scale = Math.max(usual * pace, floor) * busy;
-      const stepScale = scale * waited;
-      const wick = Math.max(upper, lower);
-      let range = (distance(low, high, relative) + jump) / waited;
-      const row = (p - from) * TRACE_WIDTH;
-
-      const unit = relative && move > 5 && unitOf(close / anchor) !== undefined;
-      if (unit) jumps.take(span, p, state, anchor, close, CERTAIN_SCORE, Math.min(1, moveLimit * stepScale) || 1);
-      if (usual > 0 && !unit) {
-        trace[row + JUMP] = jump / stepScale;
-        trace[row + MOVE] = move / stepScale;
-        trace[row + WICK] = wick / scale;
-        if (jump > jumpLimit * stepScale || move > moveLimit * stepScale) {
-          this.flagStep(span, p, own, anchor, jump / stepScale, move / stepScale, stepScale);
-        } else if (wick > wickLimit * scale) {
-          const [field, from] = upper > lower ? [level.highest, top] : [level.lowest, bottom];
-          this.flagTick(span, p, field, from, this.tails[2].score(model, wick / scale), wickLimit * scale);
-        }
-        if (warm && span.band) {
-          const { low, high } = jumps.range(anchor, moveLimit * stepScale);
-          span.band(p, level.name, anchor, low, high);
-        }
-        if (this.main) {
-          // A range within the period, so that a step in the whole feed does not pass for a moving market.
-          const within = level.highest === level.lowest ? range : distance(low, high, relative);
-          const turbulence = Math.log((within + floor + usual / 20) / (usual * pace + floor));
-          span.turbulence[p] = Math.min(turbulence, MOST_TURBULENCE);
-          span.tally[span.tallyAt(p) + Column.moves + binOf(turbulence)]++;
-        }
-        range = Math.min(range, MOST_TAUGHT * Math.max(usual * pace, floor));
-        state[FAST] += FAST_RATE * (range / usual - 1 - state[FAST]);
-        state[SLOW] += SLOW_RATE * (range / usual - 1 - state[SLOW]);
+      const perScale = 1 / stepScale;
+      // The longer wick, without a branch that the processor would guess wrong half the time.
+      const longer = (high - low + Math.abs(high + low - open - close) - Math.abs(open - close)) / 2;
+      const wick = longer * perUnit * perScale * waited;
+      trace[row + Trace.range] = lesser(range, MOST_TAUGHT * lesser(usual, expected));
+      trace[row + Trace.jump] = jump * perScale;
+      trace[row + Trace.move] = move * perScale;
+      trace[row + Trace.wick] = wick;
+      if (jump * perScale > jumpLimit || move * perScale > moveLimit) {
+        this.flagStep(span, p, own, anchor, jump * perScale, move * perScale, stepScale);
+      } else if (wick > wickLimit) this.flagWick(span, p, model, wick, wickLimit * scale);
+      if (drawn) this.draw(span, p, anchor, moveLimit * stepScale);
+      if (main) {
+        // The range within the period, so that a step in the whole feed does not pass for a moving market.
+        const logRatio = turbulenceOf(highest === lowest ? range : within, usual, paced, floor);
+        turbulence[p] = lesser(logRatio, MOST_TURBULENCE);
+        tally[span.tallyAt(p) + Column.moves + binOf(logRatio)]++;
       }
-      if (!unit) trace[row + RANGE] = usual > 0 ? Math.min(range, MOST_TAUGHT * usual) : range;
+      const ratio = lesser(range, MOST_TAUGHT * expected) / usual - 1;
+      fast += FAST_RATE * (ratio - fast);
+      slow += SLOW_RATE * (ratio - slow);
     }
+    state[FAST] = fast;
+    state[SLOW] = slow;
+    state[STILL] = still;
     if (span.final || (to === session.periods && session.due < to)) jumps.flush(span, to - 1, state);
   }
 
-  learn({ session, next, from, to, faulty }: Lesson, own: Own): void {
+  learn(lesson: Lesson, own: Own): void {
+    const { next, from, to, faulty } = lesson;
     const { model, memory, trace } = own;
     const { ranges } = this;
-    const slots = this.tuning.slots.of(session);
-    const dayAt = ranges.dayAt(session.weekday);
-    blankFaulty(trace, TRACE_WIDTH, faulty, from, to);
-    ranges.fade(memory);
-    for (let p = from; p < to; p++) {
-      const range = trace[(p - from) * TRACE_WIDTH + RANGE];
-      if (!Number.isNaN(range)) ranges.add(memory, dayAt, slots[p], range);
-    }
+    blankFaulty(trace, Trace.width, faulty, from, to);
+    ranges.learn(memory, lesson, trace, Trace.range, Trace.width);
     const overall = ranges.overall(memory);
     for (let slot = 0; slot < this.tuning.slots.count; slot++) {
       model[slot] = ranges.estimate(memory, next.weekday, slot, overall, 0.3);
     }
     this.tuning.slots.floorEnds(model);
-    for (const [i, tail] of this.tails.entries()) tail.learn(own, JUMP + i, TRACE_WIDTH, to - from);
+    for (const [i, tail] of this.tails.entries()) tail.learn(own, Trace.jump + i, Trace.width, to - from);
   }
 
-  private stillness(usual: number, close: number): number {
-    const floor = this.level.relative ? Math.min(this.level.tick / 2 / close, usual) : this.level.tick / 2;
-    return Math.log((floor + usual / 20) / (usual + floor));
+  private draw(span: Span, p: number, anchor: number, limit: number): void {
+    const { low, high } = this.jumps.range(anchor, limit);
+    span.band?.(p, this.level.name, anchor, low, high);
   }
 
-  private checkNight(span: Span, p: number, state: Float64Array, last: number, open: number, warm: boolean): void {
-    const step = distance(last, open, true);
-    if (step <= OVERNIGHT_LIMIT) return;
+  private takeUnit(span: Span, p: number, state: Float64Array, anchor: number, limit: number): boolean {
+    const close = span.values[p * span.width + this.level.last];
+    if (unitOf(close / anchor) === undefined) return false;
+    this.jumps.take(span, p, state, anchor, close, CERTAIN_SCORE, Math.min(1, limit) || 1);
+    return true;
+  }
+
+  private flagWick(span: Span, p: number, model: Float32Array, wick: number, limit: number): void {
+    const { first, last, highest, lowest } = this.level;
+    const [open, close, high, low] = [first, last, highest, lowest].map((field) => span.values[p * span.width + field]);
+    const [top, bottom] = [Math.max(open, close), Math.min(open, close)];
+    const score = this.tails[2].score(model, wick);
+    if (high - top > bottom - low) this.flagTick(span, p, highest, top, score, limit);
+    else this.flagTick(span, p, lowest, bottom, score, limit);
+  }
+
+  private checkNight(span: Span, p: number, state: Float64Array, warm: boolean): void {
+    if (span.previous[p] < 0) return;
+    const last = span.values[span.previous[p] + this.level.last];
+    const open = span.values[p * span.width + this.level.first];
+    const step = Math.abs(open - last) / Math.min(open, last);
+    if (!(step > OVERNIGHT_LIMIT)) return;
     const certain = unitOf(open / last) !== undefined || splitOf(open / last) !== undefined;
     const score = certain ? CERTAIN_SCORE : this.tuning.flagScore * (1 + Math.log(step / OVERNIGHT_LIMIT));
     if (certain || warm) this.jumps.take(span, p, state, last, open, score, OVERNIGHT_LIMIT);
@@ -193,6 +219,6 @@ export class MoveCheck implements Check {
   }
 }
 
-/** How far apart two values are: as a share of the smaller, or plainly. */
-const distance = (a: number, b: number, relative: boolean): number =>
-  relative ? Math.abs(a - b) / Math.min(a, b) : Math.abs(a - b);
+/** The log of a range over the one expected. A range of zero is common, and must not give an infinite one. */
+const turbulenceOf = (range: number, usual: number, paced: number, floor: number): number =>
+  quickLog((range + floor + 0.05 * usual) / (paced + floor));

@@ -2,18 +2,26 @@ import type { Lesson, Own } from '../entity/check.js';
 import { Seasonal } from './seasonal.js';
 import type { Tuning } from './tuning.js';
 
-/** What a period was to a run, as `scan` traces it. */
-export const Step = {
-  unseen: 0,
-  clear: 1,
-  started: 2,
-  continued: 3,
-  ended: 4,
+/** What a period was to a run. A period that is none of these was clear. */
+export enum Step {
+  unseen,
+  started,
+  continued,
+  ended,
   /** The period at which the run was flagged. */
-  flagged: 5,
+  flagged,
   /** A later period of a flagged or accepted run. */
-  held: 6,
-} as const;
+  held,
+}
+
+/** A run's trace lists its steps: first how many there are, and then each one's period and kind. */
+export const TRACE_WIDTH = 3;
+
+export function traceStep(trace: Float32Array, period: number, step: Step): void {
+  const at = 2 * trace[0]++;
+  trace[at + 1] = period;
+  trace[at + 2] = step;
+}
 
 /** A flagged run teaches with this weight, and only as far as the flag: one fault moves little, a habit is learned. */
 const FLAGGED_WEIGHT = 0.3;
@@ -32,56 +40,73 @@ export class RunChances {
   readonly sizes: { model: number; memory: number };
   private readonly starts: Seasonal;
   private readonly continues: Seasonal;
+  private readonly clear: Int32Array;
+  private teaching?: { lesson: Lesson; periods: Int32Array };
   /** Where the model counts the whole sessions that the current run has lasted. */
   readonly sessionsAt: number;
 
   constructor(private readonly tuning: Tuning) {
     this.starts = new Seasonal(tuning, 0);
     this.continues = new Seasonal(tuning, this.starts.end);
+    this.clear = new Int32Array(tuning.slots.count);
     this.sessionsAt = 2 * tuning.slots.count;
     this.sizes = { model: this.sessionsAt + 1, memory: this.continues.end };
   }
 
   learn(lesson: Lesson, { model, memory, trace }: Own): void {
-    const steps = trace.subarray(0, lesson.to - lesson.from);
-    let [inRun, outside, flagged] = [0, 0, 0];
-    for (let i = 0; i < steps.length; i++) {
-      const step = steps[i];
-      if (step === Step.clear || step === Step.ended) outside++;
-      else if (step !== Step.unseen) inRun++;
-      if (step === Step.flagged) flagged++;
+    let [inRun, outside, flagged] = [0, lesson.to - lesson.from, 0];
+    for (let at = 2; at <= 2 * trace[0]; at += 2) {
+      if (trace[at] !== Step.ended) outside--;
+      if (trace[at] !== Step.ended && trace[at] !== Step.unseen) inRun++;
+      if (trace[at] === Step.flagged) flagged++;
     }
     if (outside > 0) model[this.sessionsAt] = 0;
     else if (inRun > 0 && lesson.feedAlive) model[this.sessionsAt]++;
     // A session spent in one run says nothing of how runs start and end, unless sessions are a single period.
     if (outside > 0 || (lesson.session.due === 1 && inRun > 0)) {
-      this.count(lesson, memory, steps, flagged >= HABIT ? 1 : FLAGGED_WEIGHT);
+      this.count(lesson, memory, trace, flagged >= HABIT ? 1 : FLAGGED_WEIGHT);
     }
     this.estimate(lesson.next.weekday, model, memory);
   }
 
-  private count({ session, from, faulty }: Lesson, memory: Float32Array, steps: Float32Array, flaggedWeight: number) {
-    const { starts, continues } = this;
+  private count(lesson: Lesson, memory: Float32Array, trace: Float32Array, flaggedWeight: number): void {
+    const { starts, continues, clear } = this;
+    const { session, faulty } = lesson;
     const slots = this.tuning.slots.of(session);
-    const [startsAt, continuesAt] = [starts.dayAt(session.weekday), continues.dayAt(session.weekday)];
+    const startsAt = starts.dayAt(session.weekday);
+    const continuesAt = continues.dayAt(session.weekday);
     starts.fade(memory);
     continues.fade(memory);
+    clear.set(this.teachingPeriods(lesson));
     // Backwards, so that a run's fate is known before its start.
-    for (let i = steps.length - 1, weight = 1; i >= 0; i--) {
-      let step = steps[i];
-      if (step === Step.clear || step === Step.ended) weight = 1;
+    for (let at = 2 * trace[0], weight = 1; at > 0; at -= 2) {
+      const period = trace[at - 1];
+      let step: Step = trace[at];
+      if (step === Step.ended) weight = 1;
       if (step === Step.flagged) {
         weight = flaggedWeight;
-        step =
-          i > 0 && (steps[i - 1] === Step.started || steps[i - 1] === Step.continued) ? Step.continued : Step.started;
+        const follows = at > 2 && (trace[at - 2] === Step.started || trace[at - 2] === Step.continued);
+        step = follows ? Step.continued : Step.started;
       }
-      if (faulty[from + i]) continue;
-      const slot = slots[from + i];
-      if (step === Step.clear) starts.add(memory, startsAt, slot, 0);
-      else if (step === Step.started) starts.add(memory, startsAt, slot, 1, weight);
+      if (faulty[period]) continue;
+      const slot = slots[period];
+      clear[slot]--;
+      if (step === Step.started) starts.add(memory, startsAt, slot, 1, weight);
       else if (step === Step.continued) continues.add(memory, continuesAt, slot, 1, weight);
       else if (step === Step.ended) continues.add(memory, continuesAt, slot, 0);
     }
+    for (let slot = 0; slot < clear.length; slot++) starts.add(memory, startsAt, slot, 0, clear[slot]);
+  }
+
+  /** By slot, how many of a session's periods may be learned from. It is the same for every entity. */
+  private teachingPeriods(lesson: Lesson): Int32Array {
+    if (this.teaching?.lesson !== lesson) {
+      const slots = this.tuning.slots.of(lesson.session);
+      const periods = new Int32Array(this.clear.length);
+      for (let p = lesson.from; p < lesson.to; p++) if (!lesson.faulty[p]) periods[slots[p]]++;
+      this.teaching = { lesson, periods };
+    }
+    return this.teaching.periods;
   }
 
   private estimate(weekday: number, model: Float32Array, memory: Float32Array): void {

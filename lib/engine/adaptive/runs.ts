@@ -2,11 +2,15 @@ import type { Check, Lesson, Own } from '../entity/check.js';
 import type { Span } from '../entity/span.js';
 import type { Condition } from '../findings.js';
 import { Column, FAULT_SHARES, Spread, type SpreadName, TALLY_UNIT } from '../tally.js';
-import { RunChances, Step } from './run-chances.js';
+import { RunChances, Step, TRACE_WIDTH, traceStep } from './run-chances.js';
 import type { Tuning } from './tuning.js';
 
 /** Whether a period shows a symptom. */
-export const Mark = { no: 0, yes: 1, unknown: 2 } as const;
+export enum Mark {
+  no = 0,
+  yes = 1,
+  unknown = 2,
+}
 
 export interface Symptom {
   /** Tells apart the symptoms that share a check's name. */
@@ -26,9 +30,23 @@ export interface Symptom {
   rename?(span: Span, period: number): { check: string; detail: string } | undefined;
 }
 
-const [LENGTH, SCORE, SINCE, STAGE, PACE] = [0, 1, 2, 3, 4];
-export const RUN_STATE_SIZE = 5;
-const Stage = { open: 0, flagged: 1, grave: 2, accepted: 3 } as const;
+enum State {
+  length,
+  score,
+  since,
+  stage,
+  /** A fading count of recent runs, and the periods without one since it was last brought up to date. */
+  recentRuns,
+  clearPeriods,
+  size,
+}
+export const RUN_STATE_SIZE = State.size;
+enum Stage {
+  open = 0,
+  flagged = 1,
+  grave = 2,
+  accepted = 3,
+}
 
 /** A run is grave only if it is this much more surprising than a flag needs. */
 const GRAVE_MARGIN = 5;
@@ -46,6 +64,7 @@ export class RunCheck implements Check {
   readonly id: string;
   readonly sizes;
   private readonly chances: RunChances;
+  private readonly column: number;
   private readonly marks = new Uint8Array(1501);
 
   constructor(
@@ -54,52 +73,33 @@ export class RunCheck implements Check {
     extraState = 0,
   ) {
     this.id = `run:${symptom.id}:${tuning.shape}`;
+    this.column = symptom.spread ? Column[symptom.spread] : -1;
     this.chances = new RunChances(tuning);
-    this.sizes = { ...this.chances.sizes, state: RUN_STATE_SIZE + extraState, trace: 1 };
+    this.sizes = { ...this.chances.sizes, state: State.size + extraState, trace: TRACE_WIDTH };
   }
 
   scan(span: Span, own: Own): void {
     const { state, model, trace } = own;
-    const { from, to, claimed, tally } = span;
-    const { marks, symptom } = this;
-    const slots = this.tuning.slots.of(span.session);
-    const warm = own.learned >= this.tuning.warmUp;
-    const column = warm && symptom.spread ? Column[symptom.spread] : -1;
+    const { from, to, session } = span;
+    const { marks, tuning } = this;
+    const slots = tuning.slots.of(session);
+    const ends = tuning.slots.endsIn(session);
+    const column = own.learned >= tuning.warmUp ? this.column : -1;
     this.markPeriods(span, own, marks);
     if (from === 0) this.acceptIfLasting(span, own);
-    let pace = state[PACE];
-    for (let p = from; p < to; p++) {
-      if (marks[p] === Mark.unknown) {
-        trace[p - from] = Step.unseen;
-        continue;
-      }
-      const start = model[2 * slots[p]];
-      if (column >= 0 && state[STAGE] < Stage.grave) {
-        const goesOn = model[2 * slots[p] + 1];
-        const chance = state[LENGTH] > 0 && state[STAGE] === Stage.open ? goesOn : start;
-        const at = span.tallyAt(p) + column;
-        tally[at + Spread.watched]++;
-        tally[at + Spread.expected] += Math.floor(chance * TALLY_UNIT + 0.5);
-        if (marks[p] === Mark.yes) tallyAffected(tally, at, chance);
-      }
-      if (marks[p] === Mark.yes) {
-        const starting = state[LENGTH] === 0;
-        const likelier = starting ? 1 + Math.max(0, pace) / (PACE_PRIOR + start / (1 - PACE_RETENTION)) : 1;
-        let surprise = -Math.log10((starting ? start : model[2 * slots[p] + 1]) * likelier);
-        if (start > THIN) surprise *= Math.exp(BUSY_POWER * Math.max(-1, Math.min(1, span.pace[p])));
-        trace[p - from] = this.extend(span, p, own, warm ? surprise + (starting ? Math.log10(symptom.share) : 0) : 0);
-        if (state[STAGE] !== Stage.open) claimed[p] = 1;
-      } else if (state[LENGTH] === 0) {
-        trace[p - from] = Step.clear;
-        pace = pace * PACE_RETENTION - start;
-      } else {
-        if (state[STAGE] === Stage.open && warm) pace++;
-        trace[p - from] = state[STAGE] === Stage.open ? Step.ended : Step.clear;
-        this.end(span, p, state, 'ended');
-        state.fill(0, LENGTH, STAGE + 1);
+    trace[0] = 0;
+    for (let p = from; p < to; ) {
+      if (marks[p] === Mark.unknown) traceStep(trace, p++, Step.unseen);
+      else if (marks[p] === Mark.yes || state[State.length] > 0) this.step(span, p, own, slots[p++], column);
+      else {
+        // Most periods are clear, and a stretch of them within one slot is taken at once.
+        const first = p;
+        const stop = Math.min(to, ends[p]);
+        while (p < stop && marks[p] === Mark.no) p++;
+        state[State.clearPeriods] += p - first;
+        if (column >= 0) tallyWatched(span, first, p, column, model[2 * slots[first]]);
       }
     }
-    state[PACE] = pace;
   }
 
   learn(lesson: Lesson, own: Own): void {
@@ -115,49 +115,90 @@ export class RunCheck implements Check {
     return false;
   }
 
-  private extend(span: Span, p: number, own: Own, surprise: number): number {
+  /** A period that starts, continues or ends a run. */
+  private step(span: Span, p: number, own: Own, slot: number, column: number): void {
+    const { state, model, trace } = own;
+    const start = model[2 * slot];
+    const running = state[State.length] > 0;
+    const open = state[State.stage] === Stage.open;
+    const warm = own.learned >= this.tuning.warmUp;
+    const affected = this.marks[p] === Mark.yes;
+    if (column >= 0 && state[State.stage] < Stage.grave) {
+      const chance = running && open ? model[2 * slot + 1] : start;
+      tallyWatched(span, p, p + 1, column, chance);
+      if (affected) tallyAffected(span.tally, span.tallyAt(p) + column, chance);
+    }
+    if (!affected) {
+      if (open) traceStep(trace, p, Step.ended);
+      if (open && warm) state[State.recentRuns]++;
+      this.end(span, p, state, 'ended');
+      for (let i = State.length; i <= State.stage; i++) state[i] = 0;
+      return;
+    }
+    let surprise = -Math.log10(running ? model[2 * slot + 1] : start * likelierBy(state, start));
+    if (start > THIN) surprise *= Math.exp(BUSY_POWER * Math.max(-1, Math.min(1, span.pace[p])));
+    if (!running) surprise += Math.log10(this.symptom.share);
+    traceStep(trace, p, this.extend(span, p, own, warm ? surprise : 0));
+    if (state[State.stage] !== Stage.open) span.claimed[p] = 1;
+  }
+
+  private extend(span: Span, p: number, own: Own, surprise: number): Step {
     const { state } = own;
     const { flagScore, gravePeriods, warmUp } = this.tuning;
-    if (state[LENGTH]++ === 0) state[SINCE] = span.session.starts[p];
-    state[SCORE] += surprise;
-    const length = state[LENGTH];
-    const stage = state[STAGE];
+    if (state[State.length]++ === 0) state[State.since] = span.session.starts[p];
+    state[State.score] += surprise;
+    const length = state[State.length];
+    const stage = state[State.stage];
     if (stage >= Stage.grave) return Step.held;
     const plain = own.learned < warmUp && this.isGraveWhileWarming(span, p, own, length);
     if (stage === Stage.open) {
-      if (!plain && state[SCORE] < flagScore) return length === 1 ? Step.started : Step.continued;
+      if (!plain && state[State.score] < flagScore) return length === 1 ? Step.started : Step.continued;
       const { check, field, flags, describe, rename } = this.symptom;
       const named = rename?.(span, p) ?? { check, detail: describe(length) };
-      const score = Math.max(state[SCORE], flagScore);
+      const score = Math.max(state[State.score], flagScore);
       if (flags && !span.claimed[p]) span.flag(p, { type: 3, field, score, observed: length, ...named });
       this.announce(span, p, state, 'began');
-      state[STAGE] = Stage.flagged;
+      state[State.stage] = Stage.flagged;
     }
-    if (plain || (length >= gravePeriods && state[SCORE] >= flagScore + GRAVE_MARGIN)) {
+    if (plain || (length >= gravePeriods && state[State.score] >= flagScore + GRAVE_MARGIN)) {
       this.announce(span, p, state, 'grave');
-      state[STAGE] = Stage.grave;
+      state[State.stage] = Stage.grave;
     }
     return stage === Stage.open ? Step.flagged : Step.held;
   }
 
   private acceptIfLasting(span: Span, { state, model, learned }: Own): void {
-    if (state[LENGTH] === 0 || state[STAGE] === Stage.accepted) return;
+    if (state[State.length] === 0 || state[State.stage] === Stage.accepted) return;
     const sessions = model[this.chances.sessionsAt];
     // An entity that has been this way since it was first seen, such as an index without volume, is just like that.
-    const always = state[STAGE] === Stage.open && learned > 0 && sessions >= learned && span.session.due > 1;
+    const always = state[State.stage] === Stage.open && learned > 0 && sessions >= learned && span.session.due > 1;
     if (!always && sessions < this.tuning.feed.settings.incidents.newNormalAfterSessions) return;
     this.end(span, 0, state, 'normal');
-    state[STAGE] = Stage.accepted;
+    state[State.stage] = Stage.accepted;
   }
 
   private end(span: Span, p: number, state: Float64Array, phase: 'ended' | 'normal'): void {
-    if (state[STAGE] === Stage.flagged || state[STAGE] === Stage.grave) this.announce(span, p, state, phase);
+    if (state[State.stage] === Stage.flagged || state[State.stage] === Stage.grave)
+      this.announce(span, p, state, phase);
   }
 
   private announce(span: Span, p: number, state: Float64Array, phase: 'began' | 'grave' | 'ended' | 'normal'): void {
     const { condition, field, id, check } = this.symptom;
-    span.notify(p, { source: id, check, condition, phase, field, since: state[SINCE] });
+    span.notify(p, { source: id, check, condition, phase, field, since: state[State.since] });
   }
+}
+
+/** How much likelier recent runs, beyond those expected, make one now. */
+function likelierBy(state: Float64Array, start: number): number {
+  state[State.recentRuns] *= PACE_RETENTION ** state[State.clearPeriods];
+  state[State.clearPeriods] = 0;
+  const expected = start / (1 - PACE_RETENTION);
+  return 1 + Math.max(0, state[State.recentRuns] - expected) / (PACE_PRIOR + expected);
+}
+
+function tallyWatched(span: Span, first: number, end: number, column: number, chance: number): void {
+  span.tallyThrough(first, end, column + Spread.watched, 1);
+  span.tallyThrough(first, end, column + Spread.expected, Math.floor(chance * TALLY_UNIT + 0.5));
 }
 
 function tallyAffected(tally: Float64Array, at: number, chance: number): void {

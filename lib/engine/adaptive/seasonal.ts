@@ -1,3 +1,4 @@
+import type { Lesson } from '../entity/check.js';
 import type { Tuning } from './tuning.js';
 
 const isWeekend = (weekday: number): boolean => weekday % 6 === 0;
@@ -27,6 +28,35 @@ export class Seasonal {
   add(memory: Float32Array, dayAt: number, slot: number, value: number, weight = 1): void {
     memory[dayAt + 2 * slot] += value * weight;
     memory[dayAt + 2 * slot + 1] += weight;
+  }
+
+  /** Fades, and adds one column of a session's trace, where NaN means no value. Returns how many values it held. */
+  learn(
+    memory: Float32Array,
+    { session, from, to }: Lesson,
+    trace: Float32Array,
+    column: number,
+    width: number,
+  ): number {
+    const slots = this.tuning.slots.of(session);
+    const ends = this.tuning.slots.endsIn(session);
+    const dayAt = this.dayAt(session.weekday);
+    this.fade(memory);
+    let taught = 0;
+    for (let p = from; p < to; p = ends[p]) {
+      const end = (Math.min(to, ends[p]) - from) * width;
+      let sum = 0;
+      let count = 0;
+      for (let i = (p - from) * width + column; i < end; i += width) {
+        if (Number.isNaN(trace[i])) continue;
+        sum += trace[i];
+        count++;
+      }
+      memory[dayAt + 2 * slots[p]] += sum;
+      memory[dayAt + 2 * slots[p] + 1] += count;
+      taught += count;
+    }
+    return taught;
   }
 
   fade(memory: Float32Array): void {

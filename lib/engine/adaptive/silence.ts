@@ -7,6 +7,12 @@ import { SHARES, type Tuning } from './tuning.js';
 /** The periods with a row, and those without one before the latest row. */
 const [REPORTED, SKIPPED, SINCE_ROW] = [RUN_STATE_SIZE, RUN_STATE_SIZE + 1, RUN_STATE_SIZE + 2];
 
+enum History {
+  thin,
+  liquid,
+  unseen,
+}
+
 /** While it warms up, an entity is taken to be liquid if it has skipped no more than this share of its periods. */
 const LIQUID_SKIPS = 0.05;
 /** A listed entity that has never reported is given this many times the grave length, or its first session. */
@@ -32,21 +38,29 @@ export class SilenceCheck extends RunCheck {
   }
 
   protected override markPeriods(span: Span, { state }: Own, marks: Uint8Array): void {
-    const { from, to, presence, row, tally, listed, session } = span;
-    for (let p = from; p < to; p++) {
-      const known = listed || state[REPORTED] > 0 || row[p] >= 0;
-      if (!known || (presence[p] === Presence.absent && p >= session.due)) marks[p] = Mark.unknown;
-      else marks[p] = presence[p] === Presence.absent ? Mark.yes : Mark.no;
-      if (marks[p] === Mark.no) {
-        if (state[REPORTED]++ > 0) state[SKIPPED] += state[SINCE_ROW];
-        state[SINCE_ROW] = 0;
-      } else if (marks[p] === Mark.yes) {
-        state[SINCE_ROW]++;
-        const liquid = state[REPORTED] >= this.tuning.gravePeriods && state[SKIPPED] <= LIQUID_SKIPS * state[REPORTED];
-        this.history[p] = state[REPORTED] === 0 ? History.unseen : liquid ? History.liquid : History.thin;
+    const { to, presence, row, listed } = span;
+    const { due } = span.session;
+    let reported = state[REPORTED];
+    let sinceRow = state[SINCE_ROW];
+    let p = span.from;
+    // Nothing is expected of an entity before its first record, unless the table lists it.
+    if (!listed && reported === 0) while (p < to && row[p] < 0) marks[p++] = Mark.unknown;
+    span.tallyThrough(p, to, Column.live, 1);
+    for (; p < to; p++) {
+      if (presence[p] !== Presence.absent) {
+        marks[p] = Mark.no;
+        if (reported++ > 0 && sinceRow > 0) state[SKIPPED] += sinceRow;
+        sinceRow = 0;
+      } else if (p >= due) marks[p] = Mark.unknown;
+      else {
+        marks[p] = Mark.yes;
+        sinceRow++;
+        const liquid = reported >= this.tuning.gravePeriods && state[SKIPPED] <= LIQUID_SKIPS * reported;
+        this.history[p] = reported === 0 ? History.unseen : liquid ? History.liquid : History.thin;
       }
-      if (known) tally[span.tallyAt(p) + Column.live]++;
     }
+    state[REPORTED] = reported;
+    state[SINCE_ROW] = sinceRow;
   }
 
   protected override isGraveWhileWarming(span: Span, p: number, _own: Own, length: number): boolean {
@@ -55,5 +69,3 @@ export class SilenceCheck extends RunCheck {
     return this.history[p] === History.liquid || length >= UNSEEN_PATIENCE * gravePeriods || p === span.session.due - 1;
   }
 }
-
-const History = { thin: 0, liquid: 1, unseen: 2 } as const;

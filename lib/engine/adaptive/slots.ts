@@ -14,7 +14,7 @@ export class Slots {
   readonly opening: number;
   private readonly width: number;
   private readonly middle: number;
-  private cached?: { session: Session; slots: Uint8Array };
+  private cached?: { session: Session; slots: Uint8Array; ends: Uint16Array };
 
   constructor(private readonly feed: Feed) {
     const { open, close, neverCloses } = feed.calendar;
@@ -26,10 +26,12 @@ export class Slots {
 
   /** Each period's slot. The end of a short session falls in the slots of an ordinary close. */
   of(session: Session): Uint8Array {
-    if (this.cached?.session !== session) {
-      this.cached = { session, slots: Uint8Array.from(session.minutes, (_, period) => this.slotOf(session, period)) };
-    }
-    return this.cached.slots;
+    return this.layoutOf(session).slots;
+  }
+
+  /** For each period, the first later one that is in another slot. */
+  endsIn(session: Session): Uint16Array {
+    return this.layoutOf(session).ends;
   }
 
   /** A session's first and last records may be one auction print or a busy minute, so each scale covers its neighbour's. */
@@ -37,6 +39,16 @@ export class Slots {
     if (this.feed.calendar.neverCloses) return;
     bySlot[this.middle] = Math.max(bySlot[this.middle], bySlot[this.middle + 1]);
     bySlot[this.count - 1] = Math.max(bySlot[this.count - 1], bySlot[this.middle + AFTER_OPEN.length]);
+  }
+
+  private layoutOf(session: Session) {
+    if (this.cached?.session !== session) {
+      const slots = Uint8Array.from(session.minutes, (_, period) => this.slotOf(session, period));
+      const ends = new Uint16Array(slots.length);
+      for (let p = slots.length - 1; p >= 0; p--) ends[p] = slots[p + 1] === slots[p] ? ends[p + 1] : p + 1;
+      this.cached = { session, slots, ends };
+    }
+    return this.cached;
   }
 
   private slotOf({ minutes, starts, due }: Session, period: number): number {

@@ -1,14 +1,29 @@
 import type { Field } from '../../feed/feed.js';
 import type { Check, Lesson, Own } from '../entity/check.js';
 import type { Span } from '../entity/span.js';
+import { clamp } from './quick-math.js';
 import { factorText } from './ratios.js';
 import { Seasonal } from './seasonal.js';
 import { blankFaulty, Tail } from './tail.js';
 import { SHARES, type Tuning } from './tuning.js';
 
-const [EXCESS, TURBULENCE, SPIKE, TRACE_WIDTH] = [0, 1, 2, 3];
+enum Trace {
+  /** How far the amount is from its prediction, held within what may be taught, and the size of that. */
+  off,
+  distance,
+  turbulence,
+  spike,
+  width,
+}
 /** The sums of the regression of an amount's excess on its level's turbulence. */
-const [COUNT, SUM_X, SUM_Y, SUM_XX, SUM_XY, SUMS] = [0, 1, 2, 3, 4, 5];
+enum Sum {
+  count,
+  x,
+  y,
+  xx,
+  xy,
+  size,
+}
 
 const MOST_TAUGHT = 3;
 const LEAST_DEVIATION = 0.02;
@@ -32,69 +47,75 @@ export class SpikeCheck implements Check {
   ) {
     this.id = `spikes:${field.name}:${tuning.shape}`;
     this.lineAt = tuning.slots.count;
-    this.deviations = new Seasonal(tuning, SUMS);
+    this.deviations = new Seasonal(tuning, Sum.size);
     this.tail = new Tail(tuning, this.lineAt + 2, this.deviations.end, SHARES.spike, 0.17);
     const sizes = { model: this.lineAt + 2 + Tail.MODEL_SIZE, memory: this.deviations.end + Tail.MEMORY_SIZE };
-    this.sizes = { ...sizes, trace: TRACE_WIDTH };
+    this.sizes = { ...sizes, trace: Trace.width };
   }
 
   scan(span: Span, { model, trace, learned }: Own): void {
-    const { from, to, excess, turbulence, values, width } = span;
-    const { index, name: field } = this.field;
+    const { from, to, excess, turbulence, width } = span;
+    const { index } = this.field;
     const slots = this.tuning.slots.of(span.session);
     const limit = learned >= this.tuning.warmUp ? this.tail.limit(model) : Infinity;
-    const [intercept, slope] = [model[this.lineAt], model[this.lineAt + 1]];
+    const intercept = model[this.lineAt];
+    const slope = model[this.lineAt + 1];
+    const drawn = span.band !== undefined && limit < Infinity;
     for (let p = from; p < to; p++) {
-      const row = (p - from) * TRACE_WIDTH;
+      const row = (p - from) * Trace.width;
       const deviation = model[slots[p]];
       const unexplained = excess[p * width + index] - intercept - slope * turbulence[p];
       const z = deviation > 0 ? unexplained / deviation : Number.NaN;
-      trace[row + EXCESS] = excess[p * width + index];
-      trace[row + TURBULENCE] = turbulence[p];
-      trace[row + SPIKE] = z;
-      if (!(z > limit || (span.band && limit < Infinity && !Number.isNaN(z)))) continue;
-      const observed = values[p * width + index];
-      const expected = observed / Math.exp(unexplained);
-      const [low, high] = [expected / Math.exp(limit * deviation), expected * Math.exp(limit * deviation)];
-      span.band?.(p, field, expected, low, high);
-      if (z <= limit) continue;
-      const found = { score: this.tail.score(model, z), observed, expected, low, high };
-      const detail = `${factorText(observed / expected)} the usual ${field}`;
-      span.flag(p, { type: 3, check: `${field}-spike`, field, ...found, detail });
+      const off = deviation > 0 ? clamp(unexplained, MOST_TAUGHT * deviation) : unexplained;
+      trace[row + Trace.off] = off;
+      trace[row + Trace.distance] = Math.abs(off);
+      trace[row + Trace.turbulence] = turbulence[p];
+      trace[row + Trace.spike] = z;
+      if (z > limit || (drawn && !Number.isNaN(z))) this.report(span, p, model, z, deviation, limit);
     }
   }
 
-  learn({ session, next, from, to, faulty }: Lesson, own: Own): void {
+  learn(lesson: Lesson, own: Own): void {
+    const { next, from, to, faulty } = lesson;
     const { model, memory, trace } = own;
     const { deviations, lineAt } = this;
-    const slots = this.tuning.slots.of(session);
-    const dayAt = deviations.dayAt(session.weekday);
-    blankFaulty(trace, TRACE_WIDTH, faulty, from, to);
-    let [count, sumX, sumY, sumXX, sumXY] = [0, 0, 0, 0, 0];
-    for (let p = from; p < to; p++) {
-      const x = trace[(p - from) * TRACE_WIDTH + TURBULENCE];
-      const predicted = model[lineAt] + model[lineAt + 1] * x;
-      const most = MOST_TAUGHT * model[slots[p]] || Infinity;
-      const off = Math.max(-most, Math.min(most, trace[(p - from) * TRACE_WIDTH + EXCESS] - predicted));
-      if (Number.isNaN(off)) continue;
-      deviations.add(memory, dayAt, slots[p], Math.abs(off));
-      count++;
-      sumX += x;
-      sumY += predicted + off;
-      sumXX += x * x;
-      sumXY += x * (predicted + off);
-    }
+    blankFaulty(trace, Trace.width, faulty, from, to);
+    const count = deviations.learn(memory, lesson, trace, Trace.distance, Trace.width);
     if (count === 0) return;
+    let sumX = 0;
+    let sumY = 0;
+    let sumXX = 0;
+    let sumXY = 0;
+    for (let row = 0; row < (to - from) * Trace.width; row += Trace.width) {
+      const x = trace[row + Trace.turbulence];
+      const y = model[lineAt] + model[lineAt + 1] * x + trace[row + Trace.off];
+      if (Number.isNaN(y)) continue;
+      sumX += x;
+      sumY += y;
+      sumXX += x * x;
+      sumXY += x * y;
+    }
     for (const [i, sum] of [count, sumX, sumY, sumXX, sumXY].entries())
       memory[i] = memory[i] * this.tuning.retention + sum;
-    const [meanX, meanY] = [memory[SUM_X] / memory[COUNT], memory[SUM_Y] / memory[COUNT]];
-    const slope = (memory[SUM_XY] - meanX * memory[SUM_Y]) / (memory[SUM_XX] - meanX * memory[SUM_X] + SLOPE_CAUTION);
+    const [meanX, meanY] = [memory[Sum.x] / memory[Sum.count], memory[Sum.y] / memory[Sum.count]];
+    const slope = (memory[Sum.xy] - meanX * memory[Sum.y]) / (memory[Sum.xx] - meanX * memory[Sum.x] + SLOPE_CAUTION);
     model.set([meanY - slope * meanX, slope], lineAt);
     const overall = deviations.overall(memory);
     for (let slot = 0; slot < lineAt; slot++) {
       model[slot] = Math.max(LEAST_DEVIATION, 1.25 * deviations.estimate(memory, next.weekday, slot, overall, 5));
     }
-    deviations.fade(memory);
-    this.tail.learn(own, SPIKE, TRACE_WIDTH, to - from);
+    this.tail.learn(own, Trace.spike, Trace.width, to - from);
+  }
+
+  private report(span: Span, p: number, model: Float32Array, z: number, deviation: number, limit: number): void {
+    const { index, name: field } = this.field;
+    const observed = span.values[p * span.width + index];
+    const expected = observed / Math.exp(z * deviation);
+    const [low, high] = [expected / Math.exp(limit * deviation), expected * Math.exp(limit * deviation)];
+    span.band?.(p, field, expected, low, high);
+    if (z <= limit) return;
+    const found = { score: this.tail.score(model, z), observed, expected, low, high };
+    const detail = `${factorText(observed / expected)} the usual ${field}`;
+    span.flag(p, { type: 3, check: `${field}-spike`, field, ...found, detail });
   }
 }

@@ -49,7 +49,8 @@ export function staleRepeat(feed: Feed, tallied: boolean, moving?: Level): Sympt
     let anyValue = false;
     for (let i = numeric.length - 1; i >= 0; i--) {
       const value = values[at + numeric[i]];
-      if (value !== values[before + numeric[i]] && !Object.is(value, values[before + numeric[i]])) return false;
+      if (value !== values[before + numeric[i]] && !(Number.isNaN(value) && Number.isNaN(values[before + numeric[i]])))
+        return false;
       // Zeros are another symptom's.
       if (value) anyValue = true;
     }
@@ -66,9 +67,13 @@ export function staleRepeat(feed: Feed, tallied: boolean, moving?: Level): Sympt
     describe: lasting(`the same ${feed.settings.words.record} again`),
     mark(span, marks) {
       const { from, to, values, width, previous } = span;
+      // One field settles nearly every record.
+      const telling = numeric[numeric.length - 1];
       for (let p = from; p < to; p++) {
+        const before = previous[p];
         if (!comparable(span, p)) marks[p] = Mark.unknown;
-        else marks[p] = repeats(values, p * width, previous[p]) ? Mark.yes : Mark.no;
+        else if (Math.abs(values[p * width + telling] - values[before + telling]) > 0) marks[p] = Mark.no;
+        else marks[p] = repeats(values, p * width, before) ? Mark.yes : Mark.no;
       }
     },
   };

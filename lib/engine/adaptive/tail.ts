@@ -1,4 +1,5 @@
 import type { Own } from '../entity/check.js';
+import { quickLog } from './quick-math.js';
 import type { Tuning } from './tuning.js';
 
 const BINS = 56;
@@ -14,7 +15,11 @@ const CENSOR = 1.2;
 /** A value this far past the limit is surely a fault, and is not learned at all. */
 const SURELY_FAULT = 4;
 
-const [START, SLOPE, MASS] = [0, 1, 2];
+enum Model {
+  start,
+  slope,
+  mass,
+}
 
 /**
  * How rare a large value of a statistic is, by the entity's own history: a fading histogram of the values above 1,
@@ -36,14 +41,15 @@ export class Tail {
   /** The value from which the statistic is flagged. */
   limit(model: Float32Array): number {
     const at = this.modelAt;
-    if (model[at + MASS] === 0) return Infinity;
-    const rarity = Math.log(model[at + MASS] / (this.share * this.tuning.allowance));
-    return Math.exp(model[at + START] + model[at + SLOPE] * rarity);
+    if (model[at + Model.mass] === 0) return Infinity;
+    const rarity = Math.log(model[at + Model.mass] / (this.share * this.tuning.allowance));
+    return Math.exp(model[at + Model.start] + model[at + Model.slope] * rarity);
   }
 
   score(model: Float32Array, value: number): number {
     const at = this.modelAt;
-    const logChance = Math.log(model[at + MASS]) - (Math.log(value) - model[at + START]) / model[at + SLOPE];
+    const logChance =
+      Math.log(model[at + Model.mass]) - (Math.log(value) - model[at + Model.start]) / model[at + Model.slope];
     return (Math.log(this.share) - logChance) / Math.LN10;
   }
 
@@ -58,7 +64,7 @@ export class Tail {
       if (Number.isNaN(value)) continue;
       seen++;
       if (value <= 1 || value > SURELY_FAULT * limit) continue;
-      const bin = Math.floor(Math.log(Math.min(value, CENSOR * limit)) / BIN_WIDTH);
+      const bin = Math.floor(quickLog(Math.min(value, CENSOR * limit)) / BIN_WIDTH);
       memory[counts + Math.max(0, Math.min(BINS - 1, bin))]++;
     }
     if (seen === 0) return;
@@ -78,9 +84,9 @@ export class Tail {
       sum += count * (bin + 0.5) * BIN_WIDTH;
     }
     const start = bin * BIN_WIDTH;
-    model[this.modelAt + START] = start;
-    model[this.modelAt + SLOPE] = (sum - mass * start + this.priorSlope * PRIOR_WEIGHT) / (mass + PRIOR_WEIGHT);
-    model[this.modelAt + MASS] = (mass + 1) / (total + 1);
+    model[this.modelAt + Model.start] = start;
+    model[this.modelAt + Model.slope] = (sum - mass * start + this.priorSlope * PRIOR_WEIGHT) / (mass + PRIOR_WEIGHT);
+    model[this.modelAt + Model.mass] = (mass + 1) / (total + 1);
   }
 }
 

@@ -4,7 +4,11 @@ import { Presence, type Span } from '../entity/span.js';
 import type { Tuning } from './tuning.js';
 
 /** The session's first and latest records: how busy each was, and the period after the latest. */
-const [FIRST_ACTIVITY, LAST_ACTIVITY, AFTER_LAST] = [0, 1, 2];
+enum State {
+  firstActivity,
+  lastActivity,
+  afterLast,
+}
 
 /** The log of the least factor by which an open or a close is busier than the middle of the day. */
 const BURST = 0.9;
@@ -26,15 +30,20 @@ export class TimeShiftCheck implements Check {
     if (from === 0) state.fill(0);
     for (let p = from; p < Math.min(to, due); p++) {
       if (presence[p] === Presence.valid) {
-        if (state[AFTER_LAST] <= 0) state[FIRST_ACTIVITY] = activity[p];
-        if (state[AFTER_LAST] < 0 && activity[p] >= BURST) this.flag(span, p, starts[p] - starts[0], 'late');
-        state[LAST_ACTIVITY] = activity[p];
-        state[AFTER_LAST] = p + 1;
-      } else if (claimed[p] && state[AFTER_LAST] === 0) {
+        if (state[State.afterLast] <= 0) state[State.firstActivity] = activity[p];
+        if (state[State.afterLast] < 0 && activity[p] >= BURST) this.flag(span, p, starts[p] - starts[0], 'late');
+        state[State.lastActivity] = activity[p];
+        state[State.afterLast] = p + 1;
+      } else if (claimed[p] && state[State.afterLast] === 0) {
         // The silence since the open has been flagged.
-        state[AFTER_LAST] = -1;
-      } else if (p === due - 1 && claimed[p] && state[LAST_ACTIVITY] >= BURST && state[FIRST_ACTIVITY] <= -BURST) {
-        this.flag(span, p, starts[due] - starts[state[AFTER_LAST]], 'early');
+        state[State.afterLast] = -1;
+      } else if (
+        p === due - 1 &&
+        claimed[p] &&
+        state[State.lastActivity] >= BURST &&
+        state[State.firstActivity] <= -BURST
+      ) {
+        this.flag(span, p, starts[due] - starts[state[State.afterLast]], 'early');
       }
     }
   }

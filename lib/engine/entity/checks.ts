@@ -8,7 +8,6 @@ import { CellRules } from '../rules/cells.js';
 import { GroupCarrier } from '../rules/groups.js';
 import { MinimumRecords } from '../rules/minimum-records.js';
 import { ruleChecks } from '../rules/user-rules.js';
-import { Column } from '../tally.js';
 import type { Check } from './check.js';
 import { Sequence } from './sequence.js';
 
@@ -19,11 +18,11 @@ function detectorChecks(feed: Feed): Check[] {
   return [silenceCheck(feed, { flags: false }), detector === 'fit' ? new FitCheck(feed) : new TrCheck(feed)];
 }
 
-/** The feed's checks, in the order in which they run, and how many tally columns they fill. */
-export function checksFor(feed: Feed): { checks: Check[]; tallyWidth: number } {
+/** The feed's checks, in the order in which they run. */
+export function checksFor(feed: Feed): Check[] {
   const { minimumRecords, groups } = feed.settings;
   const rules = ruleChecks(feed);
-  const checks = [
+  return [
     new CellRules(feed),
     ...rules.early,
     new Sequence(feed),
@@ -34,5 +33,4 @@ export function checksFor(feed: Feed): { checks: Check[]; tallyWidth: number } {
     ...(feed.settings.distortion.measure === 'glitches' ? [] : [new Summariser(feed)]),
     ...(groups.length > 0 ? [new GroupCarrier(feed)] : []),
   ];
-  return { checks, tallyWidth: Column.fixed };
 }

@@ -3,7 +3,11 @@ import { Column } from '../tally.js';
 import type { Check, Own } from './check.js';
 import { Presence, type Span } from './span.js';
 
-const [HAS_RECORD, SINCE_ROW, LAST_VALUES] = [0, 1, 2];
+enum State {
+  hasRecord,
+  sinceRow,
+  lastValues,
+}
 
 /** Links each valid record to the one before it, for the checks that follow. It runs after the hard rules. */
 export class Sequence implements Check {
@@ -13,17 +17,17 @@ export class Sequence implements Check {
 
   constructor(feed: Feed) {
     this.id = `sequence:${feed.fields.map(({ name }) => name)}`;
-    this.sizes = { state: LAST_VALUES + feed.width };
+    this.sizes = { state: State.lastValues + feed.width };
     this.neverCloses = feed.calendar.neverCloses;
   }
 
   scan(span: Span, { state }: Own): void {
     const { from, to, width, values, presence, previous, lag, tally, session } = span;
     const carried = session.periods * width;
-    for (let i = 0; i < width; i++) values[carried + i] = state[LAST_VALUES + i];
-    let last = state[HAS_RECORD] ? carried : -1;
+    for (let i = 0; i < width; i++) values[carried + i] = state[State.lastValues + i];
+    let last = state[State.hasRecord] ? carried : -1;
     // With one period a day, a night is the ordinary step between records.
-    let since = from === 0 && !this.neverCloses && session.due > 1 ? 0 : state[SINCE_ROW];
+    let since = from === 0 && !this.neverCloses && session.due > 1 ? 0 : state[State.sinceRow];
     for (let p = from; p < to; p++) {
       previous[p] = last;
       lag[p] = since;
@@ -32,9 +36,9 @@ export class Sequence implements Check {
       if (presence[p] !== Presence.absent) since = 1;
       else if (since > 0) since++;
     }
-    state[SINCE_ROW] = since;
+    state[State.sinceRow] = since;
     if (last < 0) return;
-    state[HAS_RECORD] = 1;
-    for (let i = 0; i < width; i++) state[LAST_VALUES + i] = values[last + i];
+    state[State.hasRecord] = 1;
+    for (let i = 0; i < width; i++) state[State.lastValues + i] = values[last + i];
   }
 }

@@ -32,7 +32,6 @@ const NO_ROWS = new Uint32Array(0);
 /** The entity layer for some of a feed's entities. No entity's results depend on which others are here. */
 export class Shard {
   private readonly checks: Check[];
-  private readonly tallyWidth: number;
   private readonly layout: Record<Part, Blocks>;
   private readonly entities = new Map<string, Entity>();
   private scored?: Scored;
@@ -42,7 +41,7 @@ export class Shard {
     private readonly feed: Feed,
     owns: (entity: string) => boolean = () => true,
   ) {
-    ({ checks: this.checks, tallyWidth: this.tallyWidth } = checksFor(feed));
+    this.checks = checksFor(feed);
     const blocks = (part: Part) => blocksOf(this.checks, part);
     this.layout = { state: blocks('state'), model: blocks('model'), memory: blocks('memory') };
     for (const { id } of feed.table) if (owns(id)) this.entityOf(id);
@@ -54,7 +53,7 @@ export class Shard {
 
   /** Scores the periods `from` up to `to`, which follow those scored before. `final` says that no more will come. */
   score(session: Session, from: number, to: number, records: Records, final = false): ShardResult {
-    const span = new Span(session, from, to, records, this.feed.width, this.tallyWidth, final);
+    const span = new Span(session, from, to, records, this.feed.width, final);
     const rows = rowsByEntity(records);
     const unreadablePeriods = flagRejections(span);
     const scored: Scored = { span, rows, unreadablePeriods, days: new Map(), openingStates: new Map() };
@@ -67,9 +66,7 @@ export class Shard {
       entity.lastSource = span.sourceBefore(to);
       if (endsSession) scored.days.set(entity, summarise(span, this.feed));
     }
-    for (const [i, result] of span.results.entries()) {
-      result.tally = Array.from(span.tally.subarray(i * this.tallyWidth, (i + 1) * this.tallyWidth));
-    }
+    span.finish();
     this.scored = scored;
     return { periods: span.results, counts };
   }
@@ -102,8 +99,8 @@ export class Shard {
     const entity = this.entities.get(id);
     const opening = entity && scored.openingStates.get(entity);
     if (!entity || !opening) return undefined;
-    const { from, to, records, width, tallyWidth, final } = scored.span;
-    const span = new Span(session, from, to, records, width, tallyWidth, final);
+    const { from, to, records, width, final } = scored.span;
+    const span = new Span(session, from, to, records, width, final);
     span.band = band;
     entity.state.set(opening);
     this.scan(entity, span, scored, noRows());

@@ -1,15 +1,15 @@
 import type { Session } from '../../feed/calendar.js';
 import type { Notice, Violation } from '../findings.js';
 import type { Records } from '../records.js';
-import type { PeriodResult } from '../tally.js';
+import { Column, type PeriodResult } from '../tally.js';
 
 /** What a period holds for the entity. */
-export const Presence = {
-  absent: 0,
+export enum Presence {
+  absent = 0,
   /** A row came, but it is unreadable or breaks a hard rule, so learned checks pass over it. */
-  invalid: 1,
-  valid: 2,
-} as const;
+  invalid = 1,
+  valid = 2,
+}
 
 export type Finding = Omit<Violation, 'entity' | 'time' | 'detected'> & { time?: number };
 export type BandListener = (period: number, field: string, expected: number, low: number, high: number) => void;
@@ -43,6 +43,7 @@ export class Span {
   /** Told the expected range of each record, when someone wants to draw it. */
   band?: BandListener;
   readonly tally: Float64Array;
+  private readonly tallySteps: Float64Array;
   readonly results: PeriodResult[];
 
   constructor(
@@ -51,7 +52,6 @@ export class Span {
     readonly to: number,
     readonly records: Records,
     readonly width: number,
-    readonly tallyWidth: number,
     /** Whether the input ends with this span, so that nothing can wait for a later record. */
     readonly final: boolean,
   ) {
@@ -66,13 +66,29 @@ export class Span {
     this.turbulence = new Float64Array(periods);
     this.claimed = new Uint8Array(periods);
     this.row = new Int32Array(periods);
-    this.tally = new Float64Array((to - from) * tallyWidth);
+    this.tally = new Float64Array((to - from) * Column.width);
+    this.tallySteps = new Float64Array((to - from + 1) * Column.width);
     this.results = Array.from({ length: to - from }, () => ({ tally: [], violations: [], notices: [], carried: [] }));
   }
 
   /** Where a period's columns start in `tally`. */
   tallyAt(period: number): number {
-    return (period - this.from) * this.tallyWidth;
+    return (period - this.from) * Column.width;
+  }
+
+  /** Adds to a column in every period from `first` up to `end`, at the cost of adding to one. */
+  tallyThrough(first: number, end: number, column: number, amount: number): void {
+    this.tallySteps[this.tallyAt(first) + column] += amount;
+    this.tallySteps[this.tallyAt(end) + column] -= amount;
+  }
+
+  /** Gives the results their tallies, once every entity has been scanned. */
+  finish(): void {
+    const { tally, tallySteps: steps } = this;
+    for (let i = 0; i < tally.length; i++) {
+      steps[i + Column.width] += steps[i];
+      this.results[Math.floor(i / Column.width)].tally.push(tally[i] + steps[i]);
+    }
   }
 
   /** The file and line of the entity's record in a period or, failing that, of its latest one. */
