@@ -1,5 +1,6 @@
 import { PublishCommand } from '@aws-sdk/client-sns';
 import type { Alert } from '../engine/findings.js';
+import { messageOf } from '../feed/errors.js';
 import { alertJson, plainText } from '../report/alerts.js';
 import type { Cloud } from './cloud.js';
 import { ATTRIBUTES } from './contract.js';
@@ -12,7 +13,7 @@ import { deleteItems, queryItems, sortable } from './store/table.js';
 /** Alerts are committed with the state that raised them, and deleted once sent. A crash can repeat one, but not lose it. */
 export const OUTBOX = { seal: 'outbox/seal', hourly: 'outbox/hourly' } as const;
 
-function messageOf({ feed }: Pick<Cloud, 'feed'>, alert: Alert, report?: string) {
+function contentOf({ feed }: Pick<Cloud, 'feed'>, alert: Alert, report?: string) {
   const json = alertJson(feed, alert);
   return report ? { ...json, report, facts: [...json.facts, { label: 'Report', value: report }] } : json;
 }
@@ -23,7 +24,7 @@ export async function publishAlert(
   alert: Alert,
   report?: string,
 ): Promise<void> {
-  const message = messageOf(cloud, alert, report);
+  const message = contentOf(cloud, alert, report);
   const attributes = Object.entries(ATTRIBUTES) as [keyof typeof ATTRIBUTES, string][];
   await cloud.sns.send(
     new PublishCommand({
@@ -51,13 +52,14 @@ export async function sendHeldAlerts(cloud: Cloud, outbox: string): Promise<void
     for (const alert of bytes ? fromJson<Alert[]>(bytes) : []) {
       const date = alert.phase === 'digest' ? alert.digest.date : feed.zone.format(alert.time).slice(0, 10);
       const report = reportLink(cloud, date);
-      const record = { ...messageOf(cloud, alert, report), sent: !shadow };
-      await putResult(
-        cloud,
-        resultKey('alerts', date, `${alert.id.replace(':', '-')}.json`),
-        `${JSON.stringify(record)}\n`,
-      );
+      const record = { ...contentOf(cloud, alert, report), sent: !shadow };
       if (!shadow) await publishAlert(cloud, alert, report);
+      const key = resultKey('alerts', date, `${alert.id.replace(':', '-')}.json`);
+      await putResult(cloud, key, `${JSON.stringify(record)}\n`).catch((error) => {
+        // Trying again would send it again, every minute for as long as the bucket fails.
+        if (shadow) throw error;
+        cloud.log({ level: 'warning', unrecorded: alert.id, reason: messageOf(error) });
+      });
     }
     await deleteItems(cloud, [item]);
   }

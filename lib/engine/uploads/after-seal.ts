@@ -8,9 +8,8 @@ export class StandingRecords {
 
   constructor(private readonly width: number) {}
 
-  /** Says what a record is, and lets it stand from now on. */
-  take(entity: string, period: number, values: Float64Array, row: number): Latecomer {
-    const key = `${period} ${entity}`;
+  /** Says what a record is, and lets it stand from now on. `key` names its entity and period. */
+  take(key: string, values: Float64Array, row: number): Latecomer {
     const before = this.standing.get(key);
     this.standing.set(key, [values, row * this.width]);
     if (!before) return 'late';

@@ -46,7 +46,7 @@ export const newUploadState = (): UploadState => ({
 });
 
 /** One period lists at most this many findings of each sort. Every row is counted all the same. */
-const LISTED = 20_000;
+const LISTED = 5000;
 /** A re-upload is massive from this many records, and this many periods' worth of them. */
 const MASS = { records: 1000, periods: 5 };
 /** Periods without a bad file or a re-upload that end its incident. */
@@ -59,9 +59,12 @@ export const INGESTED_LATE = "The monitor's own delay: it was uploaded in time, 
 
 /** Checks on the uploads themselves. They have no twin in a local check, whose files have no arrival times. */
 export class UploadMonitor {
+  /** Files that were uploaded after this may not all have been counted yet. */
+  countedTo = Infinity;
   /** Whether upload times say anything of the feed. Under a stored clock they do not. */
   private readonly live: boolean;
-  private readonly expectedDelay: number;
+  /** A file counts for the period that lies this long before its upload. */
+  private readonly usualAge: number;
   private readonly allowance: number;
 
   /** `since` is when watching began. `state` is changed in place. */
@@ -72,13 +75,13 @@ export class UploadMonitor {
   ) {
     const { clock, expectedDelay, grace } = feed.settings.deploy;
     this.live = clock === 'schedule';
-    this.expectedDelay = durationOf(expectedDelay);
-    this.allowance = this.expectedDelay + durationOf(grace);
+    this.usualAge = Math.max(feed.period, durationOf(expectedDelay));
+    this.allowance = durationOf(expectedDelay) + durationOf(grace);
   }
 
   /** Counts a file for the period whose files were due when it came. */
   arrive(uploaded: number, bytes: number, delay?: number): void {
-    const place = this.live && this.feed.calendar.locate(uploaded - Math.max(this.feed.period, this.expectedDelay));
+    const place = this.live && this.feed.calendar.locate(uploaded - this.usualAge);
     if (!place) return;
     const start = place.session.starts[place.period];
     this.state.arrivals[start] ??= noArrivals();
@@ -103,13 +106,16 @@ export class UploadMonitor {
     const time = session.starts[period];
     const delay = this.live ? uploaded - session.starts[period + 1] : 0;
     const watched = time >= this.since;
-    const ownFault = check === 'late' && this.live && watched && delay <= this.allowance;
+    const ownFault = check === 'late' && this.live && delay <= this.allowance;
+    // Files that were under way when watching began are no finding.
+    if (ownFault && !watched) return false;
     if (check !== 'late' || !watched || delay > this.allowance + OLDEST_LATE) pending.resent++;
     else if (this.live && !ownFault) {
       const { count = 0, earliest = time, delay: longest = 0 } = pending.late ?? {};
       pending.late = { count: count + 1, earliest: Math.min(earliest, time), delay: Math.max(longest, delay) };
     }
-    if (pending.latecomers.length < LISTED && this.feed.isEnabled(check)) {
+    const habitual = check === 'late' && this.state.lateness.always;
+    if (pending.latecomers.length < LISTED && !habitual && this.feed.isEnabled(check)) {
       const explanation = check === 'late' ? (ownFault ? INGESTED_LATE : LATE) : undefined;
       const detail = 'it came after its period was sealed';
       pending.latecomers.push({ ...record, time, detected: time, type: 3, check, field: '', detail, explanation });
@@ -163,7 +169,8 @@ export class UploadMonitor {
     const time = session.starts[period];
     const own = arrivals[time] ?? noArrivals();
     for (const start of Object.keys(arrivals).map(Number)) if (start <= time) delete arrivals[start];
-    return this.live && period < session.due ? arrivalSignals(series, session, period, own) : [];
+    const complete = session.starts[period + 1] + this.usualAge <= this.countedTo;
+    return this.live && complete && period < session.due ? arrivalSignals(series, session, period, own) : [];
   }
 
   /** It has the kind of the feed layer's own signal for repeats, so that the two make one incident. */
@@ -179,7 +186,7 @@ export class UploadMonitor {
 }
 
 function badFileSignal(since: number, unusable: readonly Violation[]): Signal[] {
-  const lost = unusable.filter(({ check, time }) => check === 'file' || Number.isNaN(time));
+  const lost = unusable.filter(({ time, explanation }) => Number.isNaN(time) && !explanation);
   if (lost.length === 0) return [];
   const [{ file, detail }] = lost;
   const summary = `${counted(new Set(lost.map((one) => one.file)).size, 'file')} could not be used`;

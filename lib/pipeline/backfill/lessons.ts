@@ -81,15 +81,15 @@ export async function recordsFor(
   shards: number,
 ): Promise<Records> {
   if (!index) return history;
-  const { width } = cloud.feed;
+  const { feed } = cloud;
   const given = new Set(Array.from(history.entity.subarray(0, history.count), (entity) => history.entities[entity]));
   const span = [session.starts[0], endOf(session)] as const;
-  const sealed = between(await readRecords(cloud, sealedIn(index, ...span), everyShard(shards)), width, ...span);
+  const sealed = between(await readRecords(cloud, sealedIn(index, ...span), everyShard(shards)), feed, ...span);
   const others = gather(
     [sealed],
-    width,
+    feed,
     ({ entities, entity }, row) => !given.has(entities[entity[row]]),
     ({ entity }) => !given.has(entity),
   );
-  return joined(history, recordsOf(others, session), width);
+  return joined(history, recordsOf(others, session), feed.width);
 }

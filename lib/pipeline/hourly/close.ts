@@ -29,7 +29,7 @@ async function closeSession(cloud: Cloud, { day, origin, sessions, learned }: Cl
   await step.keep(stored);
   await writeRanking(cloud, session, monitor.ranking().entities);
   const entities = days.filter(({ records }) => records > 0).length;
-  await writeSummary(cloud, session, { entities, ...stored.counts });
+  await writeSummary(cloud, session, { entities, ...stored.index.counts });
 
   // A baseline outlives its session by one, for the sake of any step that is still reading it.
   await deleteBaselines(cloud, state.retired);

@@ -9,7 +9,7 @@ import { writeHour } from '../results/write.js';
 import { sessionOn } from '../schedule.js';
 import { retryingConflicts } from '../store/documents.js';
 import { INBOX, orderOf } from '../store/inbox.js';
-import { everyShard } from '../store/sessions.js';
+import { everyShard, readOutcomes } from '../store/sessions.js';
 import { queryItems, sortable } from '../store/table.js';
 import { crossCheck } from './reference.js';
 import { Step } from './step.js';
@@ -29,7 +29,7 @@ async function scoreHours(cloud: Cloud): Promise<HoursOutput> {
   const stored = await readSession(cloud, session);
   const { periods, record } = stored;
   for (const hour of hours) {
-    const outcomes = periods.filter(({ time }) => time >= session.starts[hour.from] && time < session.starts[hour.to]);
+    const outcomes = await readOutcomes(cloud, stored.index, session.starts[hour.from], session.starts[hour.to]);
     const { row, incidents, alerts } = monitor.closeHour(session, hour, outcomes, step.overrides);
     record.hours.push(row);
     record.incidents.push(...incidents);

@@ -9,7 +9,8 @@ import type { Cloud } from '../cloud.js';
 import { putStowed, type Stowed } from '../store/blobs.js';
 import { toJson } from '../store/format.js';
 import { INBOX, inboxItem, type Receipt } from '../store/inbox.js';
-import { type Delivery, encodeParcel, ParcelBuilder } from '../store/parcel.js';
+import { type Delivery, ParcelBuilder } from '../store/parcel.js';
+import { encodeParcel } from '../store/parcel-bytes.js';
 import { RETENTION } from '../store/table.js';
 import { type Download, MAX_UPLOAD_BYTES } from './download.js';
 import type { Upload } from './events.js';
@@ -19,6 +20,7 @@ const CLOCK_SKEW = 5 * MINUTE;
 /** Of a file's unreadable rows that belong to no period, this many are listed. All are counted. */
 const LISTED_REJECTIONS = 100;
 const ROWS_PER_PARCEL = 50_000;
+const REPLACED = 'A later upload has taken its place.';
 
 interface Pile {
   pk: string;
@@ -46,10 +48,9 @@ export class Tray {
     const isReference = key.startsWith(this.cloud.feed.settings.deploy.referencePrefix);
     if (isReference) receipt.aside = true;
     if ('refused' in download) refuse(receipt, key, download.refused);
-    else if ('bytes' in download)
-      await (isReference
-        ? this.readReference(delivery, download.bytes, receipt)
-        : this.read(delivery, download.bytes, receipt));
+    else if ('overwritten' in download) refuse(receipt, key, 'it was overwritten before it could be read', REPLACED);
+    else if (isReference) await this.readReference(delivery, download.bytes, receipt);
+    else await this.read(delivery, download.bytes, receipt);
     const minute = Math.floor(uploaded / MINUTE);
     if (!this.receipts.get(minute)?.push(receipt)) this.receipts.set(minute, [receipt]);
   }
@@ -72,7 +73,7 @@ export class Tray {
     const horizon = feed.settings.deploy.clock === 'stored' ? Infinity : uploaded + CLOCK_SKEW;
     let latest = -Infinity;
     const sort = (rows: Rows) => {
-      // The reader reuses its arrays, and a builder passes over a list that it has just seen.
+      // A builder remembers a list of categories, which the reader may go on to change.
       const source = { ...rows, categories: [...rows.categories] };
       for (let row = 0; row < rows.count; row++) {
         const time = rows.time[row];
@@ -98,7 +99,7 @@ export class Tray {
     for (const rejection of rejections) {
       const { time = Infinity } = rejection;
       const place = time < horizon && feed.calendar.locate(time);
-      if (!place) reject(receipt, rejection);
+      if (!place) reject(receipt, rejection, time < horizon ? time : undefined);
       else
         this.builderFor(place.session.day, place.session.starts[place.period]).rejections.push({
           ...rejection,
@@ -116,7 +117,7 @@ export class Tray {
     const oldest = cloud.feed.zone.dayOf(Math.max(0, this.sealedTo - RETENTION));
     const byDay = new Map<number, ReferenceRow[]>();
     try {
-      for (const row of await readReference(file, bytes, cloud.feed)) {
+      for (const row of await readReference(file, bytes, cloud.feed, MAX_UPLOAD_BYTES)) {
         if (row.day >= oldest && !byDay.get(row.day)?.push(row)) byDay.set(row.day, [row]);
       }
     } catch (error) {
@@ -135,7 +136,7 @@ export class Tray {
     let pile = this.piles.get(name);
     if (!pile || pile.builder.size >= ROWS_PER_PARCEL) {
       if (pile) this.full.push(this.stow(pile));
-      pile = { pk, order: [time, day], builder: new ParcelBuilder(this.cloud.feed.width) };
+      pile = { pk, order: [time, day], builder: new ParcelBuilder(this.cloud.feed) };
       this.piles.set(name, pile);
     }
     this.size++;
@@ -150,13 +151,13 @@ export class Tray {
 /** Seal dates these with the period that reports them. */
 const UNDATED = { time: Number.NaN, detected: Number.NaN };
 
-function refuse(receipt: Receipt, file: string, detail: string): void {
-  const violation: Violation = { ...UNDATED, entity: '', type: 1, check: 'file', field: '', file, detail };
+function refuse(receipt: Receipt, file: string, detail: string, explanation?: string): void {
+  const violation: Violation = { ...UNDATED, entity: '', type: 1, check: 'file', field: '', file, detail, explanation };
   receipt.violations = [violation, ...(receipt.violations ?? [])];
 }
 
-function reject(receipt: Receipt, rejection: Rejection): void {
+function reject(receipt: Receipt, rejection: Rejection, time = UNDATED.time): void {
   receipt.rejected = (receipt.rejected ?? 0) + 1;
   receipt.violations ??= [];
-  if (receipt.rejected <= LISTED_REJECTIONS) receipt.violations.push({ ...unreadable(rejection), ...UNDATED });
+  if (receipt.rejected <= LISTED_REJECTIONS) receipt.violations.push({ ...unreadable(rejection), ...UNDATED, time });
 }

@@ -8,7 +8,7 @@ import { HOUR } from '../../feed/time.js';
 import { endOf, sessionOn } from '../schedule.js';
 import { INBOX, orderOf, parcelsIn } from '../store/inbox.js';
 import { between, byPrecedence, type Parcel, RowsMet } from '../store/parcel.js';
-import { addRecords, readRecords, segmentsIn } from '../store/sessions.js';
+import { addRecords, inHandfuls, readRecords } from '../store/sessions.js';
 import { type Item, queryItems, sortable } from '../store/table.js';
 import type { Turn } from './turn.js';
 
@@ -33,17 +33,16 @@ async function nextGroup(turn: Turn): Promise<Item[]> {
   return items;
 }
 
-function* inPrecedence(parcel: Parcel): Generator<number> {
-  const { deliveries, delivery, line } = parcel;
-  yield* Array.from(line.keys()).sort(
-    (a, b) => byPrecedence(deliveries[delivery[a]], deliveries[delivery[b]]) || line[a] - line[b],
-  );
+function inPrecedence({ deliveries, delivery, line }: Parcel, wanted = (_row: number) => true): number[] {
+  return Array.from(line.keys())
+    .filter(wanted)
+    .sort((a, b) => byPrecedence(deliveries[delivery[a]], deliveries[delivery[b]]) || line[a] - line[b]);
 }
 
-/** From the start of the first period that a parcel has rows in, to the end of the last. */
-function extentOf(session: Session, { time, rejections }: Parcel): [from: number, to: number] {
-  const periods = [...new Set([...time, ...rejections.map((one) => one.time)].map((one) => periodAt(session, one)))];
-  return [session.starts[Math.min(...periods)], session.starts[Math.max(...periods) + 1]];
+/** The periods that a parcel has rows in, in order. */
+function periodsOf(session: Session, { time, rejections }: Parcel): number[] {
+  const periods = new Set([...time, ...rejections.map((one) => one.time)].map((one) => periodAt(session, one)));
+  return [...periods].sort((a, b) => a - b);
 }
 
 /** Judges rows whose period is already sealed against those that stand for it. */
@@ -56,26 +55,30 @@ export async function takeLatecomers(turn: Turn): Promise<void> {
   const session = sessionOn(feed, orderOf(items[0])[1]);
   const parcels = await parcelsIn(cloud, items);
   await turn.countStrays(session, parcels);
-  const arrived = between(parcels, feed.width, session.starts[0], endOf(session));
-  if (arrived.time.length + arrived.rejections.length === 0) return;
+  const arrived = between(parcels, feed, session.starts[0], endOf(session));
+  const spans = periodsOf(session, arrived).map((period) => [session.starts[period], session.starts[period + 1]]);
+  if (spans.length === 0) return;
 
-  const [from, to] = extentOf(session, arrived);
   const index = await turn.indexOn(session.day);
+  const segments = index.segments.filter(([, from, to]) => spans.some(([start]) => start >= from && start < to));
   const entities = [...arrived.entities, ...arrived.rejections.map(({ entity }) => entity)];
   const shards = [...new Set(entities.map((entity) => shardOf(entity, state.shards)))];
+  const keyOf = (parcel: Parcel, row: number) =>
+    `${periodAt(session, parcel.time[row])} ${parcel.entities[parcel.entity[row]]}`;
+  const concerned = new Set(Array.from(arrived.time.keys(), (row) => keyOf(arrived, row)));
   const met = new RowsMet();
   const standing = new StandingRecords(feed.width);
-  const judge = (parcel: Parcel, row: number) =>
-    standing.take(parcel.entities[parcel.entity[row]], periodAt(session, parcel.time[row]), parcel.values, row);
-  const concerned = new Set(entities);
-  for (const parcel of await readRecords(cloud, segmentsIn(index, from, to), shards)) {
-    for (const rejection of parcel.rejections) met.isNewRejection(rejection);
-    for (const row of inPrecedence(parcel)) {
-      if (concerned.has(parcel.entities[parcel.entity[row]]) && met.isNew(parcel, row)) judge(parcel, row);
+  const judge = (parcel: Parcel, row: number) => standing.take(keyOf(parcel, row), parcel.values, row);
+  for (const handful of inHandfuls(segments)) {
+    for (const parcel of await readRecords(cloud, handful, shards)) {
+      for (const rejection of parcel.rejections) met.isNewRejection(rejection);
+      for (const row of inPrecedence(parcel, (one) => concerned.has(keyOf(parcel, one)))) {
+        if (met.isNew(parcel, row)) judge(parcel, row);
+      }
     }
   }
 
-  const fresh = met.sift([arrived], feed.width);
+  const fresh = met.sift([arrived], feed);
   const counts = { ...noRows(), rows: fresh.time.length + fresh.rejections.length, rejected: fresh.rejections.length };
   if (counts.rows === 0) return;
   for (const row of inPrecedence(fresh)) {
@@ -89,6 +92,6 @@ export async function takeLatecomers(turn: Turn): Promise<void> {
     uploads.unusable({ ...unreadable(rejection), time: rejection.time, detected: rejection.time });
   const id = `${turn.commit.id}-late`;
   addRecords(feed, turn.commit, id, fresh, state.shards);
-  index.segments.push([id, from, to, true]);
+  index.segments.push([id, spans[0][0], spans[spans.length - 1][1], true]);
   await turn.count(counts);
 }

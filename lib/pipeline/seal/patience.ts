@@ -50,5 +50,6 @@ export async function firstToWaitFor(
 
 export function noteRecent({ state: { recent } }: Turn, records: number[], parcel: Parcel): void {
   recent.records = [...recent.records, ...records].slice(-RECENT_PERIODS);
+  recent.peak = Math.max(recent.peak, ...records);
   if (parcel.time.length > 0) recent.filesPerRecord = parcel.deliveries.length / parcel.time.length;
 }

@@ -13,6 +13,7 @@ import type { Turn } from './turn.js';
 
 /** A turn that catches up takes about this many records, and at most this many periods. */
 const MOST = { records: 100_000, periods: 60 };
+const UNKNOWN_PEAK = 10_000;
 
 /** Seals the next periods that are due. It returns the entity layer, as it then stands, where it has it. */
 export async function sealPeriods(turn: Turn, warm: Shard | undefined): Promise<Shard | undefined> {
@@ -33,12 +34,12 @@ export async function sealPeriods(turn: Turn, warm: Shard | undefined): Promise<
     return warm;
   }
 
-  const stride = Math.min(MOST.periods, Math.ceil(MOST.records / Math.max(1, ...state.recent.records)));
+  const stride = Math.min(MOST.periods, Math.ceil(MOST.records / (state.recent.peak || UNKNOWN_PEAK)));
   const limit = Math.min(due, from + stride);
   const range = { from: sortable(state.sealedTo), to: sortable(Math.max(state.sealedTo, session.starts[limit])) };
   const items = await queryItems(cloud, INBOX.records, range);
   const parcels = await parcelsIn(cloud, items);
-  const arrived = new RowsMet().sift(parcels, feed.width);
+  const arrived = new RowsMet().sift(parcels, feed);
   const to = await firstToWaitFor(turn, session, from, limit, arrived);
   if (to < limit) turn.waitingFor = 'queue';
   else turn.more ||= to < due || to === session.periods;
@@ -60,7 +61,7 @@ export async function sealPeriods(turn: Turn, warm: Shard | undefined): Promise<
   }
   const adopted = await adoptBackfill(turn);
   const shard = warm && !opens && !adopted ? warm : await rebuild(turn, session);
-  const parcel = between([arrived], feed.width, ...span);
+  const parcel = between([arrived], feed, ...span);
   const { periods, counts } = shard.score(session, from, to, recordsOf(parcel, session));
   const rejected = parcel.rejections.length;
   await turn.count({ ...counts, rows: counts.rows + rejected, rejected });

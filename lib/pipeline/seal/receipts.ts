@@ -1,4 +1,5 @@
 import { addRows, noRows } from '../../feed/rows.js';
+import { MINUTE } from '../../feed/time.js';
 import { readDocuments } from '../store/documents.js';
 import { INBOX, listsIn, orderOf, type Receipt } from '../store/inbox.js';
 import { countedIn } from '../store/state.js';
@@ -11,11 +12,14 @@ const MOST = { items: 1000, minutes: 40 };
 /** Counts each delivery once, and passes on what was wrong with its file. */
 export async function takeReceipts(turn: Turn): Promise<void> {
   const { cloud, commit, uploads } = turn;
-  const waiting = await queryItems(cloud, INBOX.receipts, { limit: MOST.items, descending: true });
+  const waiting = await queryItems(cloud, INBOX.receipts, { limit: MOST.items });
   const minutes = [...new Set(waiting.map((item) => orderOf(item)[0]))].slice(0, MOST.minutes);
   const items = waiting.filter((item) => minutes.includes(orderOf(item)[0]));
   if (items.length === 0) return;
-  turn.more ||= items.length < waiting.length || items.length === MOST.items;
+  if (items.length < waiting.length || items.length === MOST.items) {
+    turn.more = true;
+    uploads.countedTo = minutes[minutes.length - 1] * MINUTE;
+  }
   turn.taken.push(...items);
 
   const [lists, documents] = await Promise.all([

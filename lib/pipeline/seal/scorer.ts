@@ -6,7 +6,7 @@ import { periodFrom } from '../schedule.js';
 import { restoreBaseline } from '../store/baselines.js';
 import { getBlobs } from '../store/blobs.js';
 import { between, recordsOf } from '../store/parcel.js';
-import { everyShard, readRecords, sealedIn } from '../store/sessions.js';
+import { everyShard, inHandfuls, readRecords, sealedIn } from '../store/sessions.js';
 import type { Turn } from './turn.js';
 
 // Window state follows from the baseline and the sealed records alone. So it stays in memory between ticks, and is
@@ -42,16 +42,19 @@ export async function rebuild(turn: Turn, session: Session): Promise<Shard> {
   await restoreBaseline(cloud, shard, baseline?.shards ?? [], saved ? ['model'] : ['state', 'model']);
   if (saved) shard.restore('state', saved);
 
-  const times = [saved && checkpoint ? checkpoint.time : state.scoredFrom, sealedTo];
-  const [from, to] = times.map((time) => periodFrom(session, time));
-  if (from === to) return shard;
-  const span = [session.starts[from], session.starts[to]] as const;
-  const parcels = await readRecords(
-    cloud,
-    sealedIn(await turn.indexOn(session.day), ...span),
-    everyShard(state.shards),
-  );
-  shard.score(session, from, to, recordsOf(between(parcels, cloud.feed.width, ...span), session));
+  const replayFrom = saved && checkpoint ? checkpoint.time : state.scoredFrom;
+  let from = periodFrom(session, replayFrom);
+  for (const segments of inHandfuls(sealedIn(await turn.indexOn(session.day), replayFrom, sealedTo))) {
+    const to = periodFrom(session, segments[segments.length - 1][2]);
+    const parcels = await readRecords(cloud, segments, everyShard(state.shards));
+    shard.score(
+      session,
+      from,
+      to,
+      recordsOf(between(parcels, cloud.feed, session.starts[from], session.starts[to]), session),
+    );
+    from = to;
+  }
   return shard;
 }
 

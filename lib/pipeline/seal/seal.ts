@@ -26,7 +26,7 @@ function firstState({ feed }: Cloud, now: number): SealState {
   const since = session.starts[period];
   return {
     ...{ shards: feed.settings.deploy.shards, since, day: session.day, sealedTo: since, scoredFrom: since },
-    ...{ recent: { records: [], filesPerRecord: 0 }, uploads: newUploadState(), totals: noCounts() },
+    ...{ recent: { records: [], peak: 0, filesPerRecord: 0 }, uploads: newUploadState(), totals: noCounts() },
   };
 }
 

@@ -5,7 +5,8 @@ import type { ReferenceRow } from '../../feed/rows.js';
 import type { Cloud } from '../cloud.js';
 import { type Stowed, stow, valuesOf } from './blobs.js';
 import { fromJson, newId } from './format.js';
-import { decodeParcel, type Parcel } from './parcel.js';
+import type { Parcel } from './parcel.js';
+import { decodeParcel } from './parcel-bytes.js';
 import { expiryOf, type Item, sortable } from './table.js';
 
 export const INBOX = {

@@ -2,7 +2,9 @@ import { compareText } from '../../engine/monitor/order.js';
 import type { Records } from '../../engine/records.js';
 import { periodAt, type Session } from '../../feed/calendar.js';
 import type { Feed } from '../../feed/feed.js';
+import { categoryCode } from '../../feed/hash.js';
 import type { Rejection } from '../../feed/rows.js';
+import { memoByObject } from '../../read/memo.js';
 
 /** One upload of one key. Its event may come any number of times. */
 export type Delivery = [id: string, key: string, uploaded: number, sequencer: string];
@@ -35,16 +37,22 @@ export const byPrecedence = (a: Delivery, b: Delivery): number =>
   compareText(a[3].padStart(SEQUENCER_DIGITS, '0'), b[3].padStart(SEQUENCER_DIGITS, '0')) ||
   compareText(a[0], b[0]);
 
+const textsByCode = memoByObject(
+  (texts: readonly string[]) => new Map(texts.map((text) => [categoryCode(text), text])),
+);
+
 export class ParcelBuilder {
   readonly rejections: PlacedRejection[] = [];
   private readonly categories = new Set<string>();
-  private lastCategories?: readonly string[];
+  private readonly categorical: number[];
   private readonly entities = new Map<string, number>();
   private readonly places = new Map<string, number>();
   private readonly deliveries: Delivery[] = [];
   private readonly columns = { time: [], entity: [], delivery: [], line: [], values: [] } as Record<string, number[]>;
 
-  constructor(private readonly width: number) {}
+  constructor(private readonly feed: Feed) {
+    this.categorical = feed.fields.filter(({ type }) => type === 'category').map(({ index }) => index);
+  }
 
   get size(): number {
     return this.columns.time.length + this.rejections.length;
@@ -52,7 +60,8 @@ export class ParcelBuilder {
 
   /** Adds one row of `source`, which is a parcel or a batch from the reader. */
   add(source: RowSource, row: number, delivery: Delivery): void {
-    const { columns, entities, places, width } = this;
+    const { columns, entities, places } = this;
+    const { width } = this.feed;
     const entity = source.entities[source.entity[row]];
     if (!entities.has(entity)) entities.set(entity, entities.size);
     if (!places.has(delivery[0])) places.set(delivery[0], this.deliveries.push(delivery) - 1);
@@ -61,9 +70,10 @@ export class ParcelBuilder {
     columns.delivery.push(places.get(delivery[0]) ?? 0);
     columns.line.push(source.line[row]);
     for (let i = 0; i < width; i++) columns.values.push(source.values[row * width + i]);
-    if (source.categories === this.lastCategories) return;
-    this.lastCategories = source.categories;
-    for (const category of source.categories) this.categories.add(category);
+    for (const field of this.categorical) {
+      const text = textsByCode(source.categories).get(source.values[row * width + field]);
+      if (text !== undefined) this.categories.add(text);
+    }
   }
 
   copy(parcel: Parcel, row: number): void {
@@ -100,10 +110,10 @@ export class RowsMet {
   }
 
   /** The rows of some parcels that are met for the first time. */
-  sift(parcels: readonly Parcel[], width: number): Parcel {
+  sift(parcels: readonly Parcel[], feed: Feed): Parcel {
     return gather(
       parcels,
-      width,
+      feed,
       (parcel, row) => this.isNew(parcel, row),
       (rejection) => this.isNewRejection(rejection),
     );
@@ -116,11 +126,11 @@ export class RowsMet {
 
 export function gather(
   parcels: readonly Parcel[],
-  width: number,
+  feed: Feed,
   keepsRow: (parcel: Parcel, row: number) => boolean,
   keepsRejection: (rejection: PlacedRejection) => boolean,
 ): Parcel {
-  const builder = new ParcelBuilder(width);
+  const builder = new ParcelBuilder(feed);
   for (const parcel of parcels) {
     for (let row = 0; row < parcel.time.length; row++) if (keepsRow(parcel, row)) builder.copy(parcel, row);
     for (const rejection of parcel.rejections) if (keepsRejection(rejection)) builder.rejections.push(rejection);
@@ -129,10 +139,10 @@ export function gather(
 }
 
 /** The rows stamped from `from` up to `to`. */
-export const between = (parcels: readonly Parcel[], width: number, from: number, to: number): Parcel =>
+export const between = (parcels: readonly Parcel[], feed: Feed, from: number, to: number): Parcel =>
   gather(
     parcels,
-    width,
+    feed,
     ({ time }, row) => time[row] >= from && time[row] < to,
     ({ time }) => time >= from && time < to,
   );
@@ -150,41 +160,4 @@ export function recordsOf(parcel: Parcel, session: Session): Records {
     period: new Uint16Array(parcel.time.map((time) => periodAt(session, time))),
     rejections: parcel.rejections.toSorted((a, b) => compareText(a.file, b.file) || a.line - b.line),
   };
-}
-
-interface Header extends Pick<Parcel, 'entities' | 'deliveries' | 'categories' | 'rejections'> {
-  rows: number;
-  fields: string[];
-}
-
-/** The length of a JSON header, the header, and the columns. */
-export function encodeParcel(feed: Feed, { time, values, entity, delivery, line, ...lists }: Parcel): Buffer {
-  const header: Header = { rows: time.length, fields: feed.fields.map(({ name }) => name), ...lists };
-  const text = Buffer.from(JSON.stringify(header));
-  const length = Buffer.alloc(4);
-  length.writeUInt32LE(text.length);
-  return Buffer.concat([
-    length,
-    text,
-    ...[time, values, entity, delivery, line].map(({ buffer }) => new Uint8Array(buffer)),
-  ]);
-}
-
-/** A field that the feed has gained since is empty. */
-export function decodeParcel(feed: Feed, bytes: Buffer): Parcel {
-  let end = 4 + bytes.readUInt32LE();
-  const { rows, fields, ...lists }: Header = JSON.parse(bytes.toString('utf8', 4, end));
-  const next = (size: number) => {
-    end += size;
-    // A copy, since typed arrays must be aligned.
-    return new Uint8Array(bytes.subarray(end - size, end)).buffer;
-  };
-  const [time, stored] = [rows, rows * fields.length].map((count) => new Float64Array(next(8 * count)));
-  const [entity, delivery, line] = [rows, rows, rows].map((count) => new Uint32Array(next(4 * count)));
-  const values = new Float64Array(rows * feed.width).fill(Number.NaN);
-  for (const { name, index } of feed.fields) {
-    const at = fields.indexOf(name);
-    for (let row = 0; at >= 0 && row < rows; row++) values[row * feed.width + index] = stored[row * fields.length + at];
-  }
-  return { ...lists, time, values, entity, delivery, line };
 }

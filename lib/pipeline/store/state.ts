@@ -45,8 +45,8 @@ export interface SealState {
   verdict?: SessionVerdict;
   /** The latest session in which a record was accepted. */
   lastHeard?: number;
-  /** How many entities reported in the latest periods, and how many files a record has lately taken. */
-  recent: { records: number[]; filesPerRecord: number };
+  /** How many entities reported in the latest periods and at most, and how many files a record has lately taken. */
+  recent: { records: number[]; peak: number; filesPerRecord: number };
   monitor?: MinuteState;
   uploads: UploadState;
   /** Since watching began. */

@@ -6,6 +6,7 @@ import { checkFiles } from '../../../lib/replay/check.js';
 import { BarWriter, DAY_FILE_HEADER } from '../../../lib/simulate/csv.js';
 import { Simulation } from '../../../lib/simulate/simulation.js';
 import { resultsIn, scratch } from '../../support/command.js';
+import { Stack } from './stack.js';
 
 export const HISTORY_SESSIONS = 8;
 
@@ -65,9 +66,9 @@ export async function checkLocally(feed, files) {
   return JSON.parse(JSON.stringify({ ...resultsIn(out), alerts }).replaceAll(`${folder}/`, ''));
 }
 
-/** Loads the history from the watched bucket, and makes the first tick just before the first live session. */
-export async function goLive(stack, scenario) {
-  stack.time = scenario.live[0].starts[0] - MINUTE;
+/** Loads the history from the watched bucket, and makes the first tick. */
+export async function goLive(stack, scenario, start = scenario.live[0].starts[0] - MINUTE) {
+  stack.time = start;
   for (const { key, body } of scenario.history) await stack.put(key, body);
   await backfill(stack.cloud, [`s3://${stack.resources.watchedBucket}/archive/`], { workers: 1 });
   await stack.tick();
@@ -82,3 +83,9 @@ export async function play(stack, scenario, session, from = 0, to = session.peri
 }
 
 export const sorted = (rows) => rows.map((row) => JSON.stringify(row)).sort();
+
+export async function liveStack(scenario, start?) {
+  const stack = await Stack.create(scenario.feed);
+  await goLive(stack, scenario, start);
+  return stack;
+}
