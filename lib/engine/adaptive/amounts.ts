@@ -6,7 +6,8 @@ import { binOf, Column } from '../tally.js';
 import { DRIFT_STATE_SIZE, Drift, slackOf } from './drift.js';
 import { clamp, quickLog } from './quick-math.js';
 import { Seasonal } from './seasonal.js';
-import { blankFaulty, Tail, tailsFrom } from './tail.js';
+import { Tail, tailsFrom } from './tail.js';
+import { blankFaulty, tame } from './traces.js';
 import { SHARES, type Tuning } from './tuning.js';
 
 /** Today's pace, as the log of recent amounts over usual ones, at two speeds. */
@@ -27,6 +28,8 @@ const FAST_RATE = 0.2;
 const SLOW_RATE = 0.025;
 /** One record moves the pace and the baseline by no more than this many deviations. */
 const MOST_TAUGHT = 3;
+/** While the deviation is not yet known, by no more than this log ratio. */
+export const WARMING_REACH = 5;
 /** The mean absolute deviation of a normal distribution is 0.8 of its standard deviation. */
 const TO_DEVIATIONS = 1.25;
 /** Today's pace follows a busy day, but not a surge of this log ratio. */
@@ -124,13 +127,13 @@ export class AmountCheck implements Check {
       }
 
       const most = MOST_TAUGHT * deviation;
-      const taught = clamp(fromSlow, most);
+      const reach = warm ? most : WARMING_REACH;
       fast += FAST_RATE * clamp(log - usual - fast, most);
       if (idle || !(dip.isSuspect(state, due) || (fromSlow > BEYOND_NEWS && surge.isSuspect(state, due))))
-        slow += SLOW_RATE * taught;
+        slow += SLOW_RATE * clamp(fromSlow, most);
       if (!idle && (dip.isFlagged(state) || surge.isFlagged(state))) continue;
-      trace[row + Trace.log] = warm ? usual + slow + taught : log;
-      trace[row + Trace.deviation] = Math.abs(warm ? clamp(fromCentre, most) : fromCentre);
+      trace[row + Trace.log] = usual + slow + clamp(log - usual - slow, reach);
+      trace[row + Trace.deviation] = Math.abs(clamp(fromCentre, reach));
       // The first session's deviation is a guess, and would teach the tails a wrong scale.
       if (learned < 2) continue;
       trace[row + Trace.dip] = dipPeak;
@@ -145,6 +148,8 @@ export class AmountCheck implements Check {
     const { model, memory, trace } = own;
     const { means, deviations } = this;
     blankFaulty(trace, Trace.width, faulty, from, to);
+    if (model[1] === 0)
+      tame(trace, Trace.log, Trace.width, to - from, (median) => [median - WARMING_REACH, median + WARMING_REACH]);
     const taught = means.learn(memory, lesson, trace, Trace.log, Trace.width);
     deviations.learn(memory, lesson, trace, Trace.deviation, Trace.width);
     if (!taught && model[1] === 0) return;

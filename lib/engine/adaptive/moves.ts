@@ -6,7 +6,8 @@ import type { Level } from './level.js';
 import { greater, lesser, quickLog } from './quick-math.js';
 import { splitOf, unitOf } from './ratios.js';
 import { Seasonal } from './seasonal.js';
-import { blankFaulty, Tail, tailsFrom } from './tail.js';
+import { Tail, tailsFrom } from './tail.js';
+import { blankFaulty, tame } from './traces.js';
 import { SHARES, type Tuning } from './tuning.js';
 
 /** Recent ranges over usual ones, less 1, at two speeds; and the periods for which the level has stood still. */
@@ -23,6 +24,8 @@ const FAST_RATE = 0.15;
 const SLOW_RATE = 0.02;
 /** One record lifts the pace and the baseline by no more than this many times its expected range. */
 const MOST_TAUGHT = 4;
+/** In a first session, it is this many times the median range. */
+const FIRST_TAUGHT = 12;
 /** A busy period moves further: its range grows with about this power of its amount. */
 const ACTIVITY_POWER = 0.25;
 const MOST_TURBULENCE = 2.5;
@@ -156,6 +159,7 @@ export class MoveCheck implements Check {
     const { model, memory, trace } = own;
     const { ranges } = this;
     blankFaulty(trace, Trace.width, faulty, from, to);
+    if (model[0] === 0) tame(trace, Trace.range, Trace.width, to - from, (median) => [0, FIRST_TAUGHT * median]);
     ranges.learn(memory, lesson, trace, Trace.range, Trace.width);
     const overall = ranges.overall(memory);
     for (let slot = 0; slot < this.tuning.slots.count; slot++) {

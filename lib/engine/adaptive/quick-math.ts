@@ -11,7 +11,7 @@ export function quickLog(value: number): number {
   return ((bits[0] >> 23) - 127) * Math.LN2 + MANTISSA_LOGS[(bits[0] & 0x7fffff) >> (23 - TABLE_BITS)];
 }
 
-/** Unlike `Math.min` and `Math.max`, these spend nothing on NaN and signed zeros. */
+/** Quicker than `Math.min` and `Math.max`, which look out for signed zeros. Where either value is NaN they give `b`. */
 export function lesser(a: number, b: number): number {
   if (a < b) return a;
   return b;

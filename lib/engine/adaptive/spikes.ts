@@ -1,10 +1,12 @@
 import type { Field } from '../../feed/feed.js';
 import type { Check, Lesson, Own } from '../entity/check.js';
 import type { Span } from '../entity/span.js';
+import { WARMING_REACH } from './amounts.js';
 import { clamp } from './quick-math.js';
 import { factorText } from './ratios.js';
 import { Seasonal } from './seasonal.js';
-import { blankFaulty, Tail } from './tail.js';
+import { Tail } from './tail.js';
+import { blankFaulty } from './traces.js';
 import { SHARES, type Tuning } from './tuning.js';
 
 enum Trace {
@@ -66,7 +68,7 @@ export class SpikeCheck implements Check {
       const deviation = model[slots[p]];
       const unexplained = excess[p * width + index] - intercept - slope * turbulence[p];
       const z = deviation > 0 ? unexplained / deviation : Number.NaN;
-      const off = deviation > 0 ? clamp(unexplained, MOST_TAUGHT * deviation) : unexplained;
+      const off = clamp(unexplained, MOST_TAUGHT * deviation || WARMING_REACH);
       trace[row + Trace.off] = off;
       trace[row + Trace.distance] = Math.abs(off);
       trace[row + Trace.turbulence] = turbulence[p];

@@ -96,10 +96,3 @@ export const tailsFrom = (tuning: Tuning, modelAt: number, memoryAt: number, kin
     ([share, slope], i) =>
       new Tail(tuning, modelAt + i * Tail.MODEL_SIZE, memoryAt + i * Tail.MEMORY_SIZE, share, slope),
   );
-
-/** Blanks the rows of a trace that belong to faulty periods. */
-export function blankFaulty(trace: Float32Array, width: number, faulty: Uint8Array, from: number, to: number): void {
-  for (let p = faulty.indexOf(1, from); p >= 0 && p < to; p = faulty.indexOf(1, p + 1)) {
-    trace.fill(Number.NaN, (p - from) * width, (p - from + 1) * width);
-  }
-}

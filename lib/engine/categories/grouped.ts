@@ -1,6 +1,7 @@
 import type { Field } from '../../feed/feed.js';
 import { Seasonal } from '../adaptive/seasonal.js';
-import { blankFaulty, Tail } from '../adaptive/tail.js';
+import { Tail } from '../adaptive/tail.js';
+import { blankFaulty } from '../adaptive/traces.js';
 import type { Tuning } from '../adaptive/tuning.js';
 import type { Check, Lesson, Own } from '../entity/check.js';
 import { Presence, type Span } from '../entity/span.js';

@@ -1,7 +1,7 @@
 import { hoursOf, type Session } from '../../feed/calendar.js';
 import type { Feed, Field } from '../../feed/feed.js';
 import { Seasonal } from '../adaptive/seasonal.js';
-import { blankFaulty } from '../adaptive/tail.js';
+import { blankFaulty } from '../adaptive/traces.js';
 import { Tuning } from '../adaptive/tuning.js';
 import type { Check, Lesson, Own } from '../entity/check.js';
 import { Presence, type Span } from '../entity/span.js';
