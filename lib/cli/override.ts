@@ -3,7 +3,7 @@ import type { Overrides, Window } from '../engine/findings.js';
 import { UserError } from '../feed/errors.js';
 import type { Feed } from '../feed/feed.js';
 import { duration } from '../feed/settings/scalars.js';
-import { durationOf, MINUTE } from '../feed/time.js';
+import { DAY, durationOf, MINUTE } from '../feed/time.js';
 import { addOverride, changeOverrides } from '../pipeline/overrides.js';
 import { allowanceOf } from '../pipeline/schedule.js';
 import { readStatus } from '../pipeline/status.js';
@@ -18,6 +18,8 @@ export interface OverrideOptions extends DeployedOptions {
   check?: string[];
   end?: boolean;
 }
+
+const LONGEST = 366 * DAY;
 
 function timeOf(feed: Feed, option: string, text: string, now: number): number {
   const today = feed.zone.format(now).slice(0, 10);
@@ -41,6 +43,8 @@ export function windowOf(feed: Feed, reason: string, options: OverrideOptions, n
       ? (start ?? now) + durationOf(options.for ?? '')
       : timeOf(feed, '--until', options.until, now);
   if (to <= Math.max(start ?? now, now)) throw new UserError('It would end before it starts, or has already ended.');
+  if (to > now + LONGEST)
+    throw new UserError('It would end over a year from now. Use `events` or `disable` in the settings.');
   const entities = options.entity?.map((name) => feed.idOf(name));
   return { reason, from: start ?? oldestUnsealed(feed, now), to, entities, checks: options.check };
 }

@@ -1,6 +1,6 @@
 import { setTimeout } from 'node:timers/promises';
 
-const PATIENCE = 180_000;
+const PATIENCE = 100_000;
 
 /** Polls until `look` gives something truthy. */
 export async function until<T>(what: string, look: () => Promise<T | false | undefined>): Promise<T> {

@@ -6,6 +6,7 @@ import { StartExecutionCommand } from '@aws-sdk/client-sfn';
 import { SendMessageCommand } from '@aws-sdk/client-sqs';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { DAY, dayOf, MINUTE, minuteOf } from '../../lib/feed/time.js';
+import type { AlertJson } from '../../lib/report/alerts.js';
 import { DeployedFeed, invoke } from '../../scripts/emulator/deployed-feed.js';
 import { until } from '../../scripts/emulator/until.js';
 import { alarmEvent } from '../pipeline/operate/alarm-event.js';
@@ -43,9 +44,9 @@ const rest = filesOf(
   () => 'bars/rest of the day+.csv',
 );
 
-let feed;
-let slack;
-let local;
+let feed: DeployedFeed;
+let slack: Awaited<ReturnType<typeof slackServer>>;
+let local: ReturnType<typeof check>;
 const at = (clock) => feed.cloud.feed.zone.instantOf(dayOf(date) * DAY + minuteOf(clock) * MINUTE);
 const viewer = (...args) => runAs('Viewer', ...args, '--feed', 'bars');
 const operator = (...args) => runAs('Operator', ...args, '--feed', 'bars');
@@ -67,7 +68,7 @@ beforeAll(async () => {
 afterAll(() => slack?.close());
 
 describe('an hour of files, one for each stock and minute, with a fault', () => {
-  let alerts;
+  let alerts: AlertJson[];
   beforeAll(async () => {
     await feed.upload(opening);
     await feed.sealTo(at('10:00'));
@@ -170,20 +171,14 @@ describe('whoever is on call', () => {
       eventTime: new Date().toISOString(),
       s3: { bucket: { name: resources.watchedBucket }, object },
     };
-    await sqs.send(
-      new SendMessageCommand({
-        QueueUrl: feed.deployment.deadLetters[0].from,
-        MessageBody: JSON.stringify({ Records: [event] }),
-      }),
-    );
-    expect(await viewer('status')).toMatch(/Dead letters +uploads: 1;/);
-    expect(await operator('redrive')).toContain('uploads: sent 1 dead letter back');
+    const letter = { QueueUrl: feed.deployment.deadLetters[0].from, MessageBody: JSON.stringify({ Records: [event] }) };
+    for (let copy = 0; copy < 60; copy++) await sqs.send(new SendMessageCommand(letter));
+    expect(await viewer('status')).toMatch(/Dead letters +uploads: 60;/);
+    expect(await operator('redrive')).toContain('uploads: sent 60 dead letters back');
     await feed.drained();
     await feed.sealTo(at('16:01'));
     expect(await viewer('status')).toMatch(/Dead letters +none/);
-    expect(await rowsIn(feed.cloud, 'glitches', date)).toContainEqual(
-      expect.objectContaining({ file: 'bars/gone.csv' }),
-    );
+    expect((await rowsIn(feed.cloud, 'glitches', date)).filter(({ file }) => file === object.key)).toHaveLength(1);
   });
 
   it('gets the digest at the close, and a report on any range of dates', async () => {
@@ -199,9 +194,17 @@ describe('whoever is on call', () => {
   });
 
   it('has a reference that comes after the close cross-checked by the next execution', async () => {
-    const high = (stock) => Math.max(...today.filter((bar) => bar.stock === stock).map(({ values }) => values[1]));
+    const line = (stock, factor) => {
+      const values = today.filter((bar) => bar.stock === stock).map((bar) => bar.values);
+      return [
+        stock,
+        date,
+        factor * Math.max(...values.map((one) => one[1])),
+        Math.min(...values.map((one) => one[2])),
+      ].join();
+    };
     const [wrong, right] = stocks.slice(-2);
-    const body = `symbol,date,high\n${wrong},${date},${1.5 * high(wrong)}\n${right},${date},${high(right)}\n`;
+    const body = ['symbol,date,high,low', line(wrong, 1.5), line(right, 1)].join('\n');
     await feed.upload([{ key: 'reference/daily.csv', body }]);
     const { sfn, resources } = feed.cloud;
     await sfn.send(new StartExecutionCommand({ stateMachineArn: resources.stateMachineArn }));
@@ -241,7 +244,7 @@ describe('whoever is on call', () => {
 
 // Calls can be recorded only in an emulator that the test started.
 describe.skipIf(process.env.AWS_ENDPOINT_URL)('the deployed policies', () => {
-  let callers;
+  let callers: Awaited<ReturnType<typeof callersOf>>;
   beforeAll(async () => {
     callers = await callersOf(await lambdasOf('bars'), 'bars', emulator.calls());
   });

@@ -47,10 +47,10 @@ const settingsOf = (name, deploy) => ({
   deploy: { clock: 'stored', prefix: 'counts/', shards: 2, ...deploy },
 });
 
-let live;
-let shadow;
-let local;
-let notifications;
+let live: DeployedFeed;
+let shadow: DeployedFeed;
+let local: ReturnType<typeof check>;
+let notifications: object;
 const s3 = () => new S3Client({});
 const readNotifications = async () => {
   const { $metadata, ...configuration } = await s3().send(new GetBucketNotificationConfigurationCommand({ Bucket }));

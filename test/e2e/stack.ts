@@ -8,14 +8,14 @@ import { afterAll, beforeAll } from 'vitest';
 import { stringify } from 'yaml';
 import { readResults } from '../../lib/pipeline/results/read.js';
 import { bootstrap, deploy } from '../../scripts/emulator/cdk.js';
-import { startEmulator } from '../../scripts/emulator/start.js';
+import { type Emulator, startEmulator } from '../../scripts/emulator/start.js';
 import { BUILD, scratch } from '../support/command.js';
 
 /** Gives a test file a bootstrapped emulator, in which every call of a Lambda or a command is recorded. */
 export function useEmulator() {
   const folder = scratch();
   const calls = join(folder, 'calls.jsonl');
-  let emulator;
+  let emulator: Emulator;
   beforeAll(async () => {
     process.env.FEEDWATCH_TEST_CALLS = calls;
     process.env.NODE_OPTIONS = `--require ${JSON.stringify(join(import.meta.dirname, 'record-calls.cjs'))}`;

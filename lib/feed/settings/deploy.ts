@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { duration, severity } from './scalars.js';
 
 const arn = (service: string, resource: string, example: string) =>
