@@ -76,6 +76,10 @@ export class Jumps {
     return returned;
   }
 
+  dropPending(state: Float64Array): void {
+    state[State.pendingTime] = 0;
+  }
+
   /** Reports a jump that no record will follow. */
   flush(span: Span, p: number, state: Float64Array): void {
     if (state[State.pendingTime] !== 0) this.settle(span, p, state, 'level-shift', span.sourceBefore(p + 1));

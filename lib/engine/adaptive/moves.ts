@@ -67,6 +67,10 @@ export class MoveCheck implements Check {
     this.sizes = { ...sizes, state: STILL + 1, trace: Trace.width };
   }
 
+  resume({ state }: Own): void {
+    this.jumps.dropPending(state);
+  }
+
   scan(span: Span, own: Own): void {
     const { from, to, values, width, presence, previous, lag, activity, turbulence, tally, session } = span;
     const { state, model, trace } = own;

@@ -24,6 +24,10 @@ export class TimeShiftCheck implements Check {
 
   constructor(private readonly tuning: Tuning) {}
 
+  resume({ state }: Own): void {
+    state.fill(0);
+  }
+
   scan(span: Span, { state }: Own): void {
     const { from, to, presence, activity, claimed } = span;
     const { starts, due } = span.session;

@@ -46,6 +46,10 @@ export class Summariser implements Check {
     this.sizes = { state: this.layout.size, model, memory, trace: this.fields.length };
   }
 
+  resume({ state }: Own): void {
+    state.fill(0);
+  }
+
   scan(span: Span, { state, model, trace, learned }: Own): void {
     const { from, to, session } = span;
     const { fields, standardised } = this;

@@ -43,5 +43,7 @@ export interface Check {
   readonly id: string;
   readonly sizes: { state?: number; model?: number; memory?: number; trace?: number };
   scan(span: Span, own: Own): void;
+  /** Forgets the latest records, since time has passed unwatched and the next one does not follow them. */
+  resume?(own: Own): void;
   learn?(lesson: Lesson, own: Own): void;
 }

@@ -21,6 +21,10 @@ export class Sequence implements Check {
     this.neverCloses = feed.calendar.neverCloses;
   }
 
+  resume({ state }: Own): void {
+    state.fill(0);
+  }
+
   scan(span: Span, { state }: Own): void {
     const { from, to, width, values, presence, previous, lag, tally, session } = span;
     const carried = session.periods * width;

@@ -107,6 +107,12 @@ export class Shard {
     return span;
   }
 
+  /** Call it when scoring goes on later than the next period. What was learned stays. */
+  resume(): void {
+    for (const { owns } of this.entities.values())
+      for (const [i, check] of this.checks.entries()) check.resume?.(owns[i]);
+  }
+
   /** `state` is the window state, `model` what scoring needs of the baselines, and `memory` what learning needs too. */
   save(part: Part, includes: (entity: string) => boolean = () => true): Uint8Array {
     const entities = [...this.entities.values()].filter(({ id }) => includes(id));

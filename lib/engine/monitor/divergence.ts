@@ -1,4 +1,5 @@
 import type { Feed } from '../../feed/feed.js';
+import { clamp } from '../adaptive/quick-math.js';
 import { factorText } from '../adaptive/ratios.js';
 import type { Violation } from '../findings.js';
 import { groupKey } from '../rules/groups.js';
@@ -13,6 +14,8 @@ export interface Relation {
   usual: number;
   recent: number;
   spread: number;
+  /** The latest gap, less the usual one. */
+  latest: number;
   /** When the present divergence started and how many periods it has lasted. */
   since: number;
   length: number;
@@ -22,7 +25,8 @@ const RECENT_RATE = 0.2;
 const SPREAD_RATE = 0.002;
 /** Prices drift apart for good reasons, so their usual gap is forgotten sooner than that of amounts. */
 const USUAL_RATE = { level: 0.05, amount: 0.01 };
-const DEVIATIONS = { diverged: 6, rejoined: 2.5 };
+/** One period counts for no more than `most`, so that a single bad tick is no divergence. */
+const DEVIATIONS = { diverged: 6, rejoined: 2.5, most: 15 };
 const LEAST_SPREAD = 1e-4;
 /** Periods for which a divergence lasts before it is an incident. */
 const LASTING = 5;
@@ -46,7 +50,15 @@ export function checkGroups(
       return found && Number(found.values[0]) > 0 ? [{ ...found, log: Math.log(Number(found.values[0])) }] : [];
     });
     const relationOf = (entity: string) => {
-      relations[`${field}:${ids}:${entity}`] ??= { seen: 0, usual: 0, recent: 0, spread: 0, since: 0, length: 0 };
+      relations[`${field}:${ids}:${entity}`] ??= {
+        seen: 0,
+        usual: 0,
+        recent: 0,
+        spread: 0,
+        latest: 0,
+        since: 0,
+        length: 0,
+      };
       return relations[`${field}:${ids}:${entity}`];
     };
     // Measured from each member's own usual place, the others' median does not jump when one of them is absent.
@@ -60,10 +72,7 @@ export function checkGroups(
       const z = follow(relation, gap, rate, time, feed.settings.warmUpSessions * due, due);
       if (relation.length !== 1) continue;
       // Of a pair, the one that fell short is the likelier to be incomplete.
-      const [odd, off] =
-        ids.length === 2 && z > 0
-          ? [present[1], relation.usual - relation.recent]
-          : [present[i], relation.recent - relation.usual];
+      const [odd, off] = ids.length === 2 && z > 0 ? [present[1], -relation.latest] : [present[i], relation.latest];
       const observed = Number(odd.values[0]);
       const detail = `${factorText(Math.exp(off))} its usual ${field} against ${name}`;
       const found = {
@@ -90,7 +99,7 @@ export function checkGroups(
       ...{ kind: 'divergence', key: `${field}:${ids}`, severity: 'warning', isolated: true, since: apart[0].since },
       summary: `${name}: ${field} has diverged`,
       cause: 'These streams usually move together, so one of them may be incomplete.',
-      observed: `${factorText(Math.exp(-Math.abs(apart[0].recent - apart[0].usual)))} the usual ratio`,
+      observed: `${factorText(Math.exp(-Math.abs(apart[0].latest)))} the usual ratio`,
       ...{ expected: 'a steady ratio', entities: ids, file: present[0]?.file },
     });
   }
@@ -100,18 +109,22 @@ export function checkGroups(
 /** Moves a relation on by one period, and returns how many deviations the recent gap is from the usual one. */
 function follow(relation: Relation, gap: number, rate: number, time: number, warmUp: number, due: number): number {
   if (relation.seen++ === 0) Object.assign(relation, { usual: gap, recent: gap });
-  relation.recent += RECENT_RATE * (gap - relation.recent);
+  const scale = Math.max(1.25 * relation.spread, LEAST_SPREAD);
+  const warm = relation.seen > warmUp / 2;
+  relation.latest = gap - relation.usual;
+  const counted = relation.usual + clamp(relation.latest, warm ? DEVIATIONS.most * scale : Infinity);
+  relation.recent += RECENT_RATE * (counted - relation.recent);
   const off = relation.recent - relation.usual;
-  const z = off / Math.max(1.25 * relation.spread, LEAST_SPREAD);
+  const z = off / scale;
   const limit = relation.length > 0 ? DEVIATIONS.rejoined : DEVIATIONS.diverged;
-  if (relation.seen > warmUp / 2 && Math.abs(z) > limit) {
+  if (warm && Math.abs(z) > limit) {
     if (relation.length++ === 0) relation.since = time;
     // A divergence teaches nothing until it has lasted a session. Then it is the new relation.
-    if (relation.length > Math.max(due, 2 * LASTING)) relation.usual = relation.recent;
+    if (relation.length > Math.max(due, 2 * LASTING)) Object.assign(relation, { usual: gap, recent: gap });
     return z;
   }
   relation.length = 0;
-  relation.usual += Math.max(rate, 1 / relation.seen) * (gap - relation.usual);
+  relation.usual += Math.max(rate, 1 / relation.seen) * (counted - relation.usual);
   relation.spread += Math.max(SPREAD_RATE, 1 / relation.seen) * (Math.abs(off) - relation.spread);
   return z;
 }

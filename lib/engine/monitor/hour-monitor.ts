@@ -84,7 +84,8 @@ export class HourMonitor {
     // An event that touches the hour explains it, and its incidents are dated at the hour's end.
     const touching = ({ from, to }: { from: number; to: number }) => from < hour.end && to > hour.start;
     const expected = known.expected.filter(touching).map((window) => ({ ...window, to: Infinity }));
-    for (const signal of signals) this.tracker.signal(hour.end, signal, { ...known, expected });
+    for (const signal of signals)
+      if (this.feed.isEnabled(signal.kind)) this.tracker.signal(hour.end, signal, { ...known, expected });
     this.tracker.tick(hour.end, { ...known, expected });
     const changes = this.tracker.takeChanges();
     for (const { glitches, incidents } of outcomes) this.ledger.add(glitches, incidents);

@@ -24,6 +24,10 @@ export class TrCheck implements Check {
     this.entityPercents = new Map(Object.entries(tr.entities).map(([name, percent]) => [feed.idOf(name), percent]));
   }
 
+  resume({ state }: Own): void {
+    state.fill(0);
+  }
+
   scan(span: Span, { state }: Own): void {
     for (const [i, series] of this.series.entries()) {
       const share = this.percentFor(series, span.entity) / 100;

@@ -17,6 +17,10 @@ export class MinimumRecords implements Check {
     this.fullSession = Math.ceil(((feed.calendar.close - feed.calendar.open) * MINUTE) / feed.period);
   }
 
+  resume({ state }: Own): void {
+    state.fill(0);
+  }
+
   scan(span: Span, { state }: Own): void {
     const minimum = this.minimums.get(span.entity);
     if (minimum === undefined) return;

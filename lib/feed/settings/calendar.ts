@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { clock, date } from './scalars.js';
 
 const calendarName = z.enum(['nyse', 'weekdays', 'always']);

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { clock, date, duration, entityName, identifier } from './scalars.js';
 
 const sessions = z.int().min(1).max(250);

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { entityName, zoneName } from './scalars.js';
 
 const column = z.union([z.string().min(1), z.int().min(1)]);

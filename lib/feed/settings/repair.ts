@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 
 export const POLICIES = ['keep', 'flag', 'drop', 'deduplicate', 'reorder', 'rescale', 'fill', 'pull'] as const;
 export type Policy = (typeof POLICIES)[number];

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { isZone } from '../zone.js';
 
 const text = (pattern: RegExp, advice: string) => z.string(advice).regex(pattern, advice);

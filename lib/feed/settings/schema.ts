@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { DAY, durationOf, MINUTE } from '../time.js';
 import { calendarSettings } from './calendar.js';
 import { deploySettings } from './deploy.js';

@@ -90,6 +90,12 @@ describe('streams that move together', () => {
     expect(alerted).toMatchObject([{ kind: 'divergence', resolution: 'recovered' }]);
   });
 
+  it('have none for one bad tick', async () => {
+    const ticked = changing(records, during('11:00', '11:01', ['102']), pricesTimes(1.2));
+    const { glitches, alerted } = await findingsOf(ticked, groups(['101', '102'], 'close'));
+    expect([glitches.filter(({ type }) => type === 4), alerted]).toEqual([[], []]);
+  });
+
   it('have none when all fall together', async () => {
     const together = changing(records, during('11:00', '12:00', ['101', '102']), volumeTimes(0.2));
     expect(
