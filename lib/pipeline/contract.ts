@@ -79,6 +79,8 @@ export interface LearnInput {
   shard: number;
   /** The stored baseline to move on from, or empty. */
   baseline: string;
+  /** Whether periods went unwatched between that baseline and the session. */
+  resumes: boolean;
   /** The entities whose day the report draws. */
   portrayed: string[];
 }

@@ -50,3 +50,9 @@ export function lagOf(feed: Feed, sealedTo: number, now: number): number {
   const { session, period } = nextPeriod(feed, sealedTo);
   return Math.max(0, now - session.starts[period + 1] - allowanceOf(feed));
 }
+
+/** Whether periods have gone unwatched between the end of those scored and the start of the next. */
+export function skipsPeriods(feed: Feed, scoredTo: number | undefined, start: number): boolean {
+  const next = scoredTo !== undefined && nextPeriod(feed, scoredTo);
+  return next && next.session.starts[next.period] !== start;
+}

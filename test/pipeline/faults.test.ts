@@ -1,4 +1,4 @@
-// FEEDWATCH_FAULT_SEEDS=200 runs the long form.
+// `npm run test:faults` runs 200 seeds.
 import { beforeAll, describe, expect, it } from 'vitest';
 import { MINUTE, SECOND } from '../../lib/feed/time.js';
 import { seal } from '../../lib/pipeline/seal/seal.js';

@@ -43,7 +43,7 @@ async function load(
   cloud: Cloud,
   learned: Relearning,
   shards: number,
-  facts: Pick<Baseline, 'through' | 'sessions'>,
+  facts: Omit<Baseline, 'origin' | 'shards'>,
 ): Promise<void> {
   const expires = expiryOf(cloud);
   const stems = await pool(everyShard(shards), 1, (shard) =>
@@ -94,7 +94,8 @@ async function relearn(
     await learned.take(lesson, await recordsFor(cloud, lesson, { ...rows, files, rejections }, shards));
     onProgress((i + 1) / lessons.length);
   }
-  const facts = { through: lessons[lessons.length - 1].session.day, sessions: lessons.length };
+  const { session, to } = lessons[lessons.length - 1];
+  const facts = { through: session.day, scoredTo: session.starts[to], sessions: lessons.length };
   await load(cloud, learned, shards, facts);
   const [{ value: now }] = await readDocuments(cloud, [SEAL]);
   return {

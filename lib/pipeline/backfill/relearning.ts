@@ -12,6 +12,7 @@ import type { Cloud } from '../cloud.js';
 import { pool } from '../pool.js';
 import { resultOf } from '../results/session.js';
 import { writeHour, writeRanking, writeSession, writeViolations } from '../results/write.js';
+import { skipsPeriods } from '../schedule.js';
 import { readValue } from '../store/documents.js';
 import { type BackfilledMonitors, dayRecordOf, newDayRecord } from '../store/state.js';
 import type { Lesson } from './lessons.js';
@@ -21,6 +22,7 @@ const WRITES_AT_ONCE = 8;
 /** The engine over a backfill's lessons. It writes the results of those that the history gave, and alerts no one. */
 export class Relearning {
   readonly shard: Shard;
+  private scoredTo?: number;
   private readonly minutes: MinuteMonitor;
   private readonly hours: HourMonitor;
 
@@ -35,6 +37,8 @@ export class Relearning {
 
   async take({ session, from, to, given, index }: Lesson, records: Records): Promise<void> {
     const { cloud, shard, minutes, hours, overrides } = this;
+    if (skipsPeriods(cloud.feed, this.scoredTo, session.starts[from])) shard.resume();
+    this.scoredTo = session.starts[to];
     const scored = shard.score(session, from, to, records, to < session.periods);
     const periods = scored.periods.map((result, i) => minutes.seal(session, from + i, result, { overrides }));
     const picked = given ? new PortraitPicker().pick(periods) : [];

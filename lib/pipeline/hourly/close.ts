@@ -34,7 +34,13 @@ async function closeSession(cloud: Cloud, { day, origin, sessions, learned }: Cl
   // A baseline outlives its session by one, for the sake of any step that is still reading it.
   await deleteBaselines(cloud, state.retired);
   state.retired = progress.baseline?.shards ?? [];
-  progress.baseline = { through: day, origin, shards, sessions: sessions + Math.min(1, entities) };
+  progress.baseline = {
+    through: day,
+    scoredTo: sealed.sealedTo,
+    origin,
+    shards,
+    sessions: sessions + Math.min(1, entities),
+  };
   await step.apply();
 }
 

@@ -6,7 +6,7 @@ import type { HoursOutput } from '../contract.js';
 import { measure } from '../metrics.js';
 import { readSession } from '../results/session.js';
 import { writeHour } from '../results/write.js';
-import { sessionOn } from '../schedule.js';
+import { sessionOn, skipsPeriods } from '../schedule.js';
 import { retryingConflicts } from '../store/documents.js';
 import { INBOX, orderOf } from '../store/inbox.js';
 import { everyShard, readOutcomes } from '../store/sessions.js';
@@ -50,6 +50,7 @@ async function scoreHours(cloud: Cloud): Promise<HoursOutput> {
   const picked = new PortraitPicker().pick(periods);
   const shards = everyShard(sealed.shards).map((shard) => ({
     ...{ day: session.day, shard, baseline: baseline?.shards[shard] ?? '' },
+    resumes: skipsPeriods(cloud.feed, baseline?.scoredTo, sealed.scoredFrom),
     portrayed: picked.filter((entity) => shardOf(entity, sealed.shards) === shard),
   }));
   return { closing, day: session.day, origin: baseline?.origin ?? '', sessions: baseline?.sessions ?? 0, shards };

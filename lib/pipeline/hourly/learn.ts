@@ -29,6 +29,7 @@ export async function learn(cloud: Cloud, input: LearnInput): Promise<LearnOutpu
 
   const shard = new Shard(feed, (entity) => shardOf(entity, sealed.shards) === input.shard);
   await restoreBaseline(cloud, shard, input.baseline ? [input.baseline] : [], ALL_PARTS);
+  if (input.resumes) shard.resume();
   const from = periodFrom(session, sealed.scoredFrom);
   const span = [session.starts[from], endOf(session)] as const;
   const [index] = await readDocuments(cloud, [indexOf(session.day)]);

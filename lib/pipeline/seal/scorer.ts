@@ -2,7 +2,7 @@ import { Shard } from '../../engine/entity/shard.js';
 import type { Session } from '../../feed/calendar.js';
 import { DAY } from '../../feed/time.js';
 import type { Cloud } from '../cloud.js';
-import { periodFrom } from '../schedule.js';
+import { periodFrom, skipsPeriods } from '../schedule.js';
 import { restoreBaseline } from '../store/baselines.js';
 import { getBlobs } from '../store/blobs.js';
 import { between, recordsOf } from '../store/parcel.js';
@@ -41,6 +41,7 @@ export async function rebuild(turn: Turn, session: Session): Promise<Shard> {
   const [saved] = await getBlobs(cloud, checkpoint ? [checkpoint.blob] : []);
   await restoreBaseline(cloud, shard, baseline?.shards ?? [], saved ? ['model'] : ['state', 'model']);
   if (saved) shard.restore('state', saved);
+  else if (skipsPeriods(cloud.feed, baseline?.scoredTo, state.scoredFrom)) shard.resume();
 
   const replayFrom = saved && checkpoint ? checkpoint.time : state.scoredFrom;
   let from = periodFrom(session, replayFrom);

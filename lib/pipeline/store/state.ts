@@ -14,8 +14,9 @@ import type { Name } from './documents.js';
 
 /** Every entity's baselines and window state as they stood after a session. */
 export interface Baseline {
-  /** That session's day. */
+  /** That session's day, and the end of its last period that was scored. */
   through: number;
+  scoredTo: number;
   /** The backfill that it descends from, or empty. */
   origin: string;
   /** How many sessions with records lie behind it. */

@@ -1,6 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import { CreateTableCommand, DeleteTableCommand, DynamoDBClient } from '@aws-sdk/client-dynamodb';
-import { CreateBucketCommand, PutObjectCommand, S3Client } from '@aws-sdk/client-s3';
+import {
+  CreateBucketCommand,
+  DeleteObjectsCommand,
+  ListObjectsV2Command,
+  PutObjectCommand,
+  S3Client,
+} from '@aws-sdk/client-s3';
 import { csvParse } from 'd3-dsv';
 import { afterAll, beforeAll } from 'vitest';
 import { connect } from '../../../lib/pipeline/cloud.js';
@@ -63,8 +69,12 @@ export class Stack {
     return stack;
   }
 
-  destroy() {
-    return this.dynamo.send(new DeleteTableCommand({ TableName: this.resources.table }));
+  /** Frees the emulator's memory. */
+  async destroy() {
+    const { table: TableName, resultsBucket: Bucket } = this.resources;
+    const { Contents } = await this.s3.send(new ListObjectsV2Command({ Bucket }));
+    await this.s3.send(new DeleteObjectsCommand({ Bucket, Delete: { Objects: Contents.map(({ Key }) => ({ Key })) } }));
+    await this.dynamo.send(new DeleteTableCommand({ TableName }));
   }
 
   /** Starts the Lambdas afresh, with these settings. */
