@@ -103,6 +103,11 @@ export class RuleParts {
     return { id, sizes: { state: stateSize }, scan };
   }
 
+  /** For a rule that goes from one record to the next, and so starts afresh after time that nobody watched. */
+  unbrokenCheck(stateSize: number, scan: Check['scan']): Check {
+    return { ...this.check(stateSize, scan), resume: ({ state }) => state.fill(0) };
+  }
+
   private touch(term: Term): Term {
     this.touched.push(term);
     return term;

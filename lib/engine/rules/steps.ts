@@ -49,7 +49,7 @@ export function stepRule(parts: RuleParts, rule: Rule<'order' | 'step' | 'speed'
   const subject = parts.values(field);
   const by = 'order' in rule && rule.by ? parts.values(rule.by) : undefined;
   const byTime = 'speed' in rule;
-  return parts.check(STATE_SIZE, (span, { state }) => {
+  return parts.unbrokenCheck(STATE_SIZE, (span, { state }) => {
     const { from, to, presence, session } = span;
     const values = subject.of(span);
     const places = by ? by.of(span) : byTime ? session.starts : undefined;

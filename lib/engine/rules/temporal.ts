@@ -12,7 +12,7 @@ export function temporalRule(parts: RuleParts, rule: Rule<'when'>): Check {
   const [cause, effect] = [rule.when, rule.then].map((source) => compile(parts.feed, parts.condition(source)));
   const within = durationOf(rule.within);
   const detail = `${rule.when} was not followed by ${rule.then} within ${rule.within}`;
-  return parts.check(STATE_SIZE, (span, { state }) => {
+  return parts.unbrokenCheck(STATE_SIZE, (span, { state }) => {
     const { from, to, row } = span;
     const { starts } = span.session;
     const [causes, effects] = [cause.of(span), effect.of(span)];

@@ -4,7 +4,7 @@ const ON_ANY_FEED = [
   ...['missing', 'negative', 'range', 'integer', 'duplicate', 'restated', 'minimum-records'],
   ...['gap', 'flat-run', 'stale-repeat', 'zero-run', 'bad-tick', 'level-shift', 'split', 'wrong-unit', 'time-shift'],
   ...['fit', 'tr', 'divergence', 'reference', 'reference-flat', 'reference-adjustment'],
-  ...['upload-rate', 'upload-delay', 'always-late'],
+  ...['upload-rate', 'upload-delay', 'always-late', 'arrival-rate', 'distortion'],
 ];
 
 /** These account for rows and files that were not scored, so they cannot be switched off. */

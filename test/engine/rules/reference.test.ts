@@ -28,14 +28,14 @@ describe('the cross-check', () => {
     expect(violations).toMatchObject([{ ...expected, check: 'reference', time: session.starts[390] }]);
   });
 
-  it('takes its totals from valid records alone', () => {
+  it('takes its totals from valid records, and no sum from a day that has others', () => {
     const feed = feedOf('fields: { x: { max: 50 }, y: {} }\nreference: { fields: { x: max, y: sum } }\nperiod: 12h');
     const { shards } = run(feed, [{ x: 1, y: 1 }], { final: false });
     const session = feed.calendar.session(FIRST_DAY + 1);
     const columns = { entity: new Uint32Array(2), file: new Uint32Array(2), line: Uint32Array.of(1, 2) };
     const records = { ...columns, count: 2, entities: ['A'], files: ['f'], categories: [], rejections: [] };
     shards[0].score(session, 0, 2, { ...records, period: Uint16Array.of(0, 1), values: Float64Array.of(7, 3, 99, 4) });
-    expect(shards[0].learn(session, { faultyPeriods: [], feedAlive: true })[0].totals).toEqual({ x: 7, y: 3 });
+    expect(shards[0].learn(session, { faultyPeriods: [], feedAlive: true })[0].totals).toEqual({ x: 7 });
   });
 
   it('names an adjusted reference once, and still finds an error under it', () => {

@@ -104,6 +104,17 @@ describe('when A, then B', () => {
   });
 });
 
+it.each(['field: x, step: { max: 1 }', 'when: x == 1, then: x == 2, within: 1h', 'assert: x <= previous(x)'])(
+  'the rule %s starts afresh after time that nobody watched',
+  (rule) => {
+    const rows = [
+      { x: 1, period: 1439 },
+      { x: 50, session: 1, period: 100 },
+    ];
+    expect([false, true].map((resumes) => run(feedWith(rule), rows, { resumes }).of('r').length)).toEqual([1, 0]);
+  },
+);
+
 describe('correlation', () => {
   const rule = 'correlate: [x, y], window: 20, min: 0.8';
   const pearson = (rows) => {

@@ -35,8 +35,9 @@ function restored(feed, owns, parts) {
  * Runs rows through both layers. A row is its fields, and optionally `entity`, `session` and `period`, which default
  * to A, 0 and its place in the list. Its line is its place from 1. With `stepwise`, each period is scored alone,
  * from stored state. With `final: false`, the last session is scored to its end.
+ * With `resumes`, time passes unwatched before each session.
  */
-export function run(feed, given, { shards = 1, stepwise = false, final = true } = {}) {
+export function run(feed, given, { shards = 1, stepwise = false, final = true, resumes = false } = {}) {
   const rows = given.map((row, i) => ({ entity: 'A', session: 0, period: i, line: i + 1, ...row }));
   const lastSession = rows.reduce((last, { session }) => Math.max(last, session), 0);
   const owners = Array.from({ length: shards }, (_, i) => (entity) => shardOf(entity, shards) === i);
@@ -46,6 +47,7 @@ export function run(feed, given, { shards = 1, stepwise = false, final = true } 
   let session = feed.calendar.after(FIRST_DAY - 1);
   for (let number = 0; number <= lastSession; number++, session = feed.calendar.after(session.day)) {
     const today = rows.filter((row) => row.session === number);
+    if (resumes) for (const whole of wholes) whole.resume();
     const stops = final && number === lastSession;
     const end = stops ? today.reduce((last, { period }) => Math.max(last, period), 0) + 1 : session.periods;
     const byShard = wholes.map((whole, i) => {
