@@ -149,7 +149,7 @@ it('is not blinded by absurd values', async () => {
   const { records, dates } = simulated({ stocks: 1, sessions: 9 });
   const absurd = fc.constantFrom(1e-300, 1e-30, 1e30, 1e300, Number.MAX_VALUE);
   const plants = fc.array(
-    fc.tuple(fc.integer({ min: 1, max: 7 * 390 }), absurd, fc.constantFrom('all', 'volume', 'high', 'low')),
+    fc.tuple(fc.nat(7 * 390), absurd, fc.constantFrom('all', 'volume', 'high', 'low')),
     {
       maxLength: 4,
     },

@@ -1,10 +1,14 @@
 const isNear = (ratio: number, target: number, tolerance: number): boolean =>
   Math.abs(Math.log(ratio / target)) < tolerance;
 
+/** No unit is further off than nanos are from ones. A value that is, is a bad tick. */
+const MOST_DIGITS = 9;
+
 /** The power of ten that a ratio is close to, if it is close to one other than 1. */
 export function unitOf(ratio: number): number | undefined {
-  const unit = Number(`1e${Math.round(Math.log10(ratio))}`);
-  return unit !== 1 && isNear(ratio, unit, 0.15) ? unit : undefined;
+  const digits = Math.round(Math.log10(ratio));
+  const unit = Number(`1e${digits}`);
+  return digits !== 0 && Math.abs(digits) <= MOST_DIGITS && isNear(ratio, unit, 0.15) ? unit : undefined;
 }
 
 const SPLITS = [2, 3, 4, 5, 6, 7, 8, 12, 15, 20, 25, 30, 40, 50];

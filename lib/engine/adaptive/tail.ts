@@ -8,6 +8,7 @@ const BIN_WIDTH = 0.1;
 const TAIL_SHARE = 0.003;
 const FEWEST_IN_TAIL = 15;
 const PRIOR_WEIGHT = 10;
+const FURTHEST_SLOPES = 4;
 /** A tail remembers this many records at least, however short the sessions are. */
 const SHORTEST_MEMORY = 5000;
 /** A flagged value is learned as only just past the limit, so that a fault does not stretch the tail. */
@@ -77,15 +78,20 @@ export class Tail {
   private fit(model: Float32Array, memory: Float32Array): void {
     const total = memory[this.memoryAt];
     const wanted = Math.max(FEWEST_IN_TAIL, TAIL_SHARE * total);
-    let [bin, mass, sum] = [BINS, 0, 0];
-    while (bin > 0 && mass < wanted) {
-      const count = memory[this.memoryAt + bin--];
-      mass += count;
-      sum += count * (bin + 0.5) * BIN_WIDTH;
-    }
-    const start = bin * BIN_WIDTH;
+    const countIn = (bin: number) => memory[this.memoryAt + 1 + bin];
+    let [first, mass] = [BINS, 0];
+    while (first > 0 && mass < wanted) mass += countIn(--first);
+    // Faults of the warm-up are in the histogram too, so no value counts as further out than the median suggests.
+    let [middle, below] = [first, countIn(first)];
+    while (below < mass / 2 && middle < BINS - 1) below += countIn(++middle);
+    const medianSlope = mass >= FEWEST_IN_TAIL / 2 ? ((middle - first + 0.5) * BIN_WIDTH) / Math.LN2 : 0;
+    const furthest = FURTHEST_SLOPES * Math.max(this.priorSlope, medianSlope);
+    let excess = 0;
+    for (let bin = first; bin < BINS; bin++)
+      excess += countIn(bin) * Math.min(furthest, (bin - first + 0.5) * BIN_WIDTH);
+    const start = first * BIN_WIDTH;
     model[this.modelAt + Model.start] = start;
-    model[this.modelAt + Model.slope] = (sum - mass * start + this.priorSlope * PRIOR_WEIGHT) / (mass + PRIOR_WEIGHT);
+    model[this.modelAt + Model.slope] = (excess + this.priorSlope * PRIOR_WEIGHT) / (mass + PRIOR_WEIGHT);
     model[this.modelAt + Model.mass] = (mass + 1) / (total + 1);
   }
 }
