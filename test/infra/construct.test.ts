@@ -197,7 +197,7 @@ it.each([
   [{ deploy: { prefix: 'reference/bars/' } }, /deploy\.referencePrefix: .*choose a prefix/],
   [{ deploy: { grace: '45 seconds' } }, /deploy\.grace: .*90s/],
   [{ deploy: { logRetentionDays: 10 } }, /deploy\.logRetentionDays: .*14/],
-  [{ deploy: { emails: [] } }, /deploy: .*"emails"/],
+  [{ deploy: { emails: [] } }, /deploy\.emails: .*did you mean email/],
   [{ entities: 'no-such-table.csv' }, /entities: .*no-such-table/],
 ])('refuses %j at synth, naming the key and the fix', (settings, message) => {
   expect(() => new FeedwatchStack(newApp(), { bundles, settings })).toThrow(message);
