@@ -10,6 +10,9 @@ import { everyShard, readRecords, sealedIn } from '../store/sessions.js';
 import { indexOf, type SessionIndex } from '../store/state.js';
 import { RETENTION } from '../store/table.js';
 
+/** Older sessions may have begun to expire. */
+const WHOLE_DAYS = RETENTION / DAY - 2;
+
 /** A session to learn from, and the periods of it that are known. */
 export interface Lesson {
   session: Session;
@@ -34,7 +37,7 @@ export async function lessonsOf(cloud: Cloud, intake: Intake, lastDay: number): 
     session = calendar.after(session.day);
   }
 
-  const days = lastDay < Infinity ? Array.from({ length: RETENTION / DAY }, (_, back) => lastDay - back) : [];
+  const days = lastDay < Infinity ? Array.from({ length: WHOLE_DAYS }, (_, back) => lastDay - back) : [];
   for (const [i, { value: index }] of (await readDocuments(cloud, days.map(indexOf))).entries()) {
     const session = calendar.session(days[i]);
     if (!session || !index?.counts.accepted) continue;
