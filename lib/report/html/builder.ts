@@ -12,6 +12,7 @@ import { LIMITS } from './limits.js';
 import { sum } from './numbers.js';
 import { pageHtml } from './page.js';
 import type { PageData, PageIncident } from './page-data.js';
+import { thinned } from './thin.js';
 import { Timeline } from './timeline.js';
 import { verdictOf } from './verdict.js';
 
@@ -21,6 +22,8 @@ export interface ReportExtras extends Pick<PageData, 'start'> {
   /** Incidents that no digest holds, such as those that were open before the first and never changed. */
   incidents?: readonly Incident[];
 }
+
+const THINNINGS = 6;
 
 const urgency = ({ alerted, resolved, severity }: Incident): number =>
   (alerted ? 10 + (resolved === undefined ? 5 : 0) : 0) + SEVERITIES.indexOf(severity);
@@ -65,7 +68,13 @@ export class ReportBuilder {
   }
 
   html(extras: ReportExtras = {}): string {
-    return pageHtml(this.data(extras));
+    let data = this.data(extras);
+    let html = pageHtml(data);
+    for (let round = 0; round < THINNINGS && Buffer.byteLength(html) >= LIMITS.bytes; round++) {
+      data = thinned(data);
+      html = pageHtml(data);
+    }
+    return html;
   }
 
   data({ incidents: more = [], summary, ...extras }: ReportExtras = {}): PageData {

@@ -1,5 +1,6 @@
-/** What a report holds at most. Together they keep it under 5 MB, and its builder's memory flat. */
+/** What a report holds at most. These keep it small, and its builder's memory flat. */
 export const LIMITS = {
+  bytes: 5_000_000,
   /** Charts cover the latest sessions that fit all four. Totals cover every session. */
   sessions: 4000,
   periods: 300_000,

@@ -4,8 +4,8 @@ import type { PageData } from './page-data.js';
 
 const POLICY = `default-src 'none'; script-src 'sha256-${SCRIPT_HASH}'; style-src 'unsafe-inline'; img-src data:; base-uri 'none'; form-action 'none'`;
 const LISTED_WITHOUT_SCRIPT = 50;
-/** Higher levels take three times as long to save a tenth. */
-const GZIP_LEVEL = 3;
+/** Data up to this size is packed for speed, and larger data for size. */
+const SMALL = 4e6;
 
 const escaped = (text: string): string => text.replace(/[&<>"']/g, (sign) => `&#${sign.charCodeAt(0)};`);
 
@@ -24,6 +24,8 @@ function plainSummary({ verdict, incidents }: PageData): string {
 
 /** The whole report. The data is gzipped and in base64, which also keeps every name in it from being read as markup. */
 export function pageHtml(data: PageData): string {
+  const json = JSON.stringify(data);
+  const packed = gzipSync(json, { level: json.length > SMALL ? 5 : 1 }).toString('base64');
   return `<!doctype html>
 <html lang="en">
 <head>
@@ -36,7 +38,7 @@ export function pageHtml(data: PageData): string {
 </head>
 <body>
 <noscript>${plainSummary(data)}</noscript>
-<script id="data" type="application/gzip">${gzipSync(JSON.stringify(data), { level: GZIP_LEVEL }).toString('base64')}</script>
+<script id="data" type="application/gzip">${packed}</script>
 <script>${SCRIPT}</script>
 </body>
 </html>

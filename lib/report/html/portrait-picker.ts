@@ -1,37 +1,42 @@
 import type { PeriodOutcome } from '../../engine/monitor/minute-monitor.js';
-import { weightOf } from './flags.js';
 
 /** Portraits for a whole report besides those of alerts, and for any one session. */
-const BUDGET = 48;
+const BUDGET = 32;
 const MOST_A_SESSION = { alerted: 6, others: 16 };
+/** Most of the cost is for each session that has any portrait, so the budget is spent this many at a time. */
+const BATCH = 8;
 
-/** Chooses whose day to draw: the worst entity of each alert, and as many others as the budget allows. */
+/** Chooses whose day to draw: the worst entity of each alert, and as many of the most glitched as the budget allows. */
 export class PortraitPicker {
   private credit = 0;
+  private seen = 0;
   private readonly drawn = new Map<string, number>();
+  private readonly glitches = new Map<string, number>();
 
   /** `sessions` is about how many the report will have. */
   constructor(private readonly sessions = 1) {}
 
   pick(periods: readonly Pick<PeriodOutcome, 'glitches' | 'incidents'>[]): string[] {
     const alerted = new Set<string>();
-    const weights = new Map<string, number>();
-    const weigh = (entity: string, weight: number) => weights.set(entity, Math.max(weight, weights.get(entity) ?? 0));
+    const candidates = new Set<string>();
     for (const { glitches, incidents } of periods) {
-      for (const glitch of glitches) if (glitch.entity) weigh(glitch.entity, weightOf(glitch));
+      for (const { entity } of glitches) {
+        if (entity) candidates.add(entity);
+        this.glitches.set(entity, (this.glitches.get(entity) ?? 0) + 1);
+      }
       for (const incident of incidents) {
-        const [entity] = incident.entities;
-        if (entity && incident.alerted) alerted.add(entity);
-        else if (entity) weigh(entity, Number.MAX_VALUE);
+        const leading = incident.entities.slice(0, incident.entities.length === 2 ? 2 : 1);
+        for (const entity of leading) (incident.alerted ? alerted : candidates).add(entity);
       }
     }
     this.credit += BUDGET / Math.max(1, this.sessions);
+    const spending = ++this.seen >= this.sessions || this.credit >= BATCH || alerted.size > 0;
     const times = (entity: string) => this.drawn.get(entity) ?? 0;
-    const others = [...weights]
-      .filter(([entity]) => !alerted.has(entity))
-      .sort(([a, aWeight], [b, bWeight]) => times(a) - times(b) || bWeight - aWeight)
-      .slice(0, Math.min(MOST_A_SESSION.others, Math.floor(this.credit)))
-      .map(([entity]) => entity);
+    const count = (entity: string) => this.glitches.get(entity) ?? 0;
+    const others = [...(spending ? candidates : [])]
+      .filter((entity) => !alerted.has(entity))
+      .sort((a, b) => times(a) - times(b) || count(b) - count(a))
+      .slice(0, Math.min(MOST_A_SESSION.others, Math.floor(this.credit)));
     this.credit -= others.length;
     const picked = [...[...alerted].slice(0, MOST_A_SESSION.alerted), ...others];
     for (const entity of picked) this.drawn.set(entity, times(entity) + 1);

@@ -33,5 +33,12 @@ export function verdictOf({ words, totals, glitches, warmingUp, alerts }: Eviden
     const learning = `Baselines need more sessions, so only the hard rules ran for most ${plural(words.entity)}.`;
     return { level: 'unknown', headline: 'No alerts, but still warming up', detail: `${learning} ${found}` };
   }
+  if (totals.suspects > 0) {
+    return {
+      level: 'info',
+      headline: `No alerts, but ${counted(totals.suspects, `suspect ${words.entity}`)}`,
+      detail: found,
+    };
+  }
   return { level: 'ok', headline: 'No incident needs your attention', detail: found };
 }

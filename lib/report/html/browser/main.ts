@@ -88,8 +88,11 @@ function start(data: PageData): void {
     // A choice within a view keeps its focus and the place on the page. A new view starts at its heading.
     const next = TAB_OF.has(name) ? `${name}/${parts[0]}` : name;
     const chooser = focused ? document.getElementById(focused) : null;
-    if (next === subject) (chooser ?? main.querySelector('select'))?.focus();
-    else if (subject !== undefined) {
+    if (next === subject) {
+      (chooser ?? main.querySelector('h1'))?.focus({ preventScroll: true });
+      // The link that chose another session may be far from where that session is drawn.
+      if (!chooser && parts.length > 0) main.querySelector('.card:has(select), .card:has(pre)')?.scrollIntoView();
+    } else if (subject !== undefined) {
       scrollTo(0, 0);
       main.querySelector('h1')?.focus({ preventScroll: true });
     }

@@ -49,7 +49,8 @@ export function table<Row>(
     const query = box.value.trim().toLowerCase();
     const found = search && query ? sorted.filter((row) => search(row).toLowerCase().includes(query)) : sorted;
     shown = Math.min(most, found.length);
-    const cells = (row: Row) => columns.map((column) => el('td', { class: classOf(column) }, column.cell(row)));
+    const cells = (row: Row) =>
+      columns.map((column) => el('td', { class: classOf(column), 'data-title': column.title }, column.cell(row)));
     body.replaceChildren(...found.slice(0, shown).map((row) => el('tr', {}, cells(row))));
     more.hidden = shown === found.length;
     const count = found.length === 0 ? 'Nothing matches.' : `${countText(shown)} of ${countText(found.length)}`;

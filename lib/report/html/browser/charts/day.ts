@@ -6,42 +6,28 @@ import { capitalised, clockText, compactText, numberText, rangeText } from '../f
 import type { Report } from '../report.js';
 import { CROSS, chart, DASHED, hover, INK } from './chart.js';
 import { type Stretch, stretchKeys, stretchMarks } from './periods.js';
+import { scaleLabel, skewedScale } from './skew.js';
 import { type Range, timeAxis } from './time-axis.js';
 
-/** An amount whose largest value is this many times its median is drawn on a log scale. */
-const SKEWED = 12;
 const FEW_PERIODS = 48;
+/** A thin entity skips periods all day. Its line is broken only where it skips this many. */
+const VISIBLE_GAP = 4;
 
 function scaleOf({ amount, values, band }: Panel, flagged: number[]) {
-  const edges = amount ? [] : [...(band?.low ?? []), ...(band?.high ?? [])];
+  const edges = [...(band?.low ?? []), ...(band?.high ?? [])];
   const seen = [...values, ...(band?.expected ?? []), ...flagged]
     .filter((value) => value !== null)
     .sort((a, b) => a - b);
   const [least, most] = [seen[0] ?? 0, seen.at(-1) ?? 1];
-  const positive = seen.filter((value) => value > 0);
-  if (amount && least >= 0 && most > SKEWED * positive[positive.length >> 1]) {
-    const constant = 10 ** Math.floor(Math.log10(positive[0]));
-    const powers = Array.from(
-      { length: 1 + Math.floor(Math.log10((2 * most) / constant)) },
-      (_, i) => constant * 10 ** i,
-    );
-    const domain = [least > 0 ? constant : 0, 2 * most];
-    return {
-      type: 'symlog' as const,
-      constant,
-      domain,
-      ticks: [...(least > 0 ? [] : [0]), ...powers],
-      tickFormat: compactText,
-    };
-  }
+  const skewed = amount && skewedScale(seen);
+  if (skewed) return { ...skewed, tickFormat: compactText };
   // The band is widest at the open. It is cut off there, so as not to flatten the rest of the day.
   const span = most - least || Math.abs(most) / 100 || 1;
   const near = edges.filter(
     (edge): edge is number => edge !== null && edge > least - span / 2 && edge < most + span / 2,
   );
-  const domain = amount
-    ? [Math.min(0, least), most + Math.abs(most) / 4 || 1]
-    : [Math.min(least, ...near) - span / 12, Math.max(most, ...near) + span / 12];
+  const bottom = Math.min(least, ...near) - span / 12;
+  const domain = [amount ? Math.min(0, least) : bottom, Math.max(most, ...near) + span / 12];
   return { domain, tickFormat: most < 1e4 ? numberText : compactText };
 }
 
@@ -60,6 +46,8 @@ function panelChart(report: Report, sketch: Sketch, panel: Panel, stretches: rea
     ...{ expected: band?.expected[p] ?? null, low: band?.low[p] ?? null, high: band?.high[p] ?? null },
   }));
   const flags = sketch.flags
+    // The cross-check is about the whole day, and has a chart of its own.
+    .filter(({ check }) => !check.startsWith('reference'))
     .filter(({ field }) => fields.includes(field) || (first && !drawn.includes(field)))
     .map((flag) => {
       const point = points.findLast(({ time }) => time <= flag.time) ?? points[0];
@@ -84,7 +72,7 @@ function panelChart(report: Report, sketch: Sketch, panel: Panel, stretches: rea
     panel,
     flags.flatMap(({ y, expected }) => [y ?? [], expected ?? []].flat()),
   );
-  const label = capitalised(panel.field) + ('type' in scale ? ' (log scale)' : '');
+  const label = scaleLabel(capitalised(panel.field), scale);
   const pointText = ({ time, value, expected, low, high }: (typeof points)[number]) =>
     [
       `${clockText(time)}  ${numberText(value)}`,
@@ -92,6 +80,8 @@ function panelChart(report: Report, sketch: Sketch, panel: Panel, stretches: rea
       ...flags.filter(({ flag }) => flag.time === time).map(({ flag }) => flagText(flag)),
     ].join('\n');
   const few = points.length <= FEW_PERIODS;
+  const opensGap = (p: number) => values.slice(p, p + VISIBLE_GAP).every((value) => value === null);
+  const line = points.filter(({ value }, p) => few || value !== null || opensGap(p));
   return chart({
     label: `${label} of ${report.nameOf(sketch.entity)} through the session`,
     height: first ? 280 : 210,
@@ -109,13 +99,13 @@ function panelChart(report: Report, sketch: Sketch, panel: Panel, stretches: rea
       x: timeAxis(report, range, width),
       y: { label, ...scale },
       marks: [
-        areaY(points, { x: 'x', y1: 'low', y2: 'high', fill: INK.band, clip: true }),
+        areaY(line, { x: 'x', y1: 'low', y2: 'high', fill: INK.band, clip: true }),
         points.length === 1
           ? ruleX(points, { x: 'x', y1: 'low', y2: 'high', stroke: INK.band, strokeWidth: 60, clip: true })
           : null,
         ...stretchMarks(report, stretches, range),
-        panel.amount ? lineY(points, { x: 'x', y: 'expected', ...DASHED, clip: true }) : null,
-        lineY(points, { x: 'x', y: 'value', stroke: INK.observed, strokeWidth: panel.amount && !few ? 1 : 1.5 }),
+        panel.amount ? lineY(line, { x: 'x', y: 'expected', ...DASHED, clip: true }) : null,
+        lineY(line, { x: 'x', y: 'value', stroke: INK.observed, strokeWidth: panel.amount && !few ? 1 : 1.5 }),
         few ? dot(points, { x: 'x', y: 'value', fill: INK.observed, r: 2.5 }) : null,
         ruleX(gaps, { x: 'x', stroke: INK.bad, strokeWidth: 1.5 }),
         ruleX(glitches, { x: 'x', y1: 'y', y2: 'expected', stroke: INK.bad, strokeDasharray: '2 2' }),

@@ -1,11 +1,11 @@
-import { dot, line, lineY, rectY, ruleY, text } from '@observablehq/plot';
-import { counted } from '../../../../engine/monitor/words.js';
+import { dot, lineY, rectY, ruleY, text } from '@observablehq/plot';
 import { dateOf } from '../../../../feed/time.js';
 import type { PageEntity } from '../../page-data.js';
 import { go } from '../dom.js';
-import { compactText, countText, numberText, percentText } from '../format.js';
+import { compactText, countText, percentText } from '../format.js';
 import type { Report } from '../report.js';
-import { CROSS, chart, DASHED, hover, INK, wholeTicks } from './chart.js';
+import { chart, DASHED, hover, INK, wholeTicks } from './chart.js';
+import { scaleLabel, skewedScale } from './skew.js';
 import { timeAxis } from './time-axis.js';
 
 /** Entities in order of SD(S), with the line above which they may be suspect: the paper's Figure 6. */
@@ -14,6 +14,8 @@ export function rankingChart({ data, words }: Report) {
   const ranked = rated.reverse().map((entity, i) => ({ ...entity, rank: i + 1 }));
   if (ranked.length < 2) return undefined;
   const at = { x: 'rank', y: 'distortion' };
+  const values = [...ranked.map(({ distortion }) => distortion ?? 0), data.suspectAbove];
+  const scale = skewedScale(values) ?? { domain: [0, 1.1 * Math.max(...values) || 0.01] };
   const threshold = `${data.elbow ? 'Elbow' : 'Limit'} at ${percentText(data.suspectAbove)}`;
   return chart<PageEntity>({
     label: `${words.Entities} ranked by their share of glitches. ${threshold}.`,
@@ -27,8 +29,8 @@ export function rankingChart({ data, words }: Report) {
       marginLeft: 56,
       x: { label: `${words.Entities}, from cleanest to worst`, tickFormat: wholeTicks(countText), inset: 8 },
       y: {
-        label: `SD(S): glitches per ${words.record}`,
-        domain: [0, 1.1 * Math.max(ranked[ranked.length - 1].distortion ?? 0, data.suspectAbove) || 0.01],
+        label: scaleLabel(`SD(S): glitches per ${words.record}`, scale),
+        ...scale,
         tickFormat: percentText,
       },
       marks: [
@@ -40,7 +42,7 @@ export function rankingChart({ data, words }: Report) {
           ...at,
           text: 'name',
           textAnchor: 'end',
-          dx: -10,
+          dx: -16,
           fill: 'var(--text)',
           lineWidth: 16,
           textOverflow: 'ellipsis',
@@ -111,95 +113,6 @@ export function dailyChart(report: Report, { id, daily }: PageEntity, name: 'rec
           middle,
           ({ count }) => count,
           ({ day, count }) => `${dateOf(day)}\n${countText(count)}`,
-        ),
-      ],
-    }),
-  });
-}
-
-const MOST_BINS = 50;
-
-/** How many entities differ from the reference on how many days: the left of the paper's Figure 5. */
-export function agreementChart({ words }: Report, compared: PageEntity[]) {
-  const days = Math.max(...compared.map((entity) => entity.compared));
-  const step = Math.ceil(days / MOST_BINS);
-  const bins = Array.from({ length: Math.ceil(days / step) + 1 }, (_, i) => ({ to: i * step, count: 0 }));
-  for (const { differing } of compared) bins[Math.ceil(differing / step)].count++;
-  const filled = bins.filter(({ count }) => count > 0);
-  const daysText = (to: number) => (to === 0 || step === 1 ? counted(to, 'day') : `${to - step + 1} to ${to} days`);
-  return chart({
-    label: `${words.Entities}, by the number of days on which they differ from the reference`,
-    height: 300,
-    draw: (width) => ({
-      x: {
-        label: 'Days that differ',
-        domain: [-step, days + step],
-        tickFormat: wholeTicks((to) => (to < 0 ? '' : countText(to))),
-      },
-      y: {
-        label: words.Entities,
-        domain: [0, 1.12 * Math.max(...filled.map(({ count }) => count))],
-        tickFormat: wholeTicks(countText),
-      },
-      marks: [
-        rectY(filled, {
-          x1: ({ to }) => to - 0.42 * step,
-          x2: ({ to }) => to + 0.42 * step,
-          y: 'count',
-          fill: ({ to }) => (to === 0 ? INK.observed : INK.bad),
-        }),
-        width / bins.length > 9
-          ? text(filled, { x: 'to', y: 'count', text: 'count', dy: -8, fill: 'var(--text)' })
-          : null,
-        hover(
-          filled,
-          ({ to }) => to,
-          ({ count }) => count,
-          ({ to, count }) => `${daysText(to)}\n${counted(count, words.entity)}`,
-        ),
-      ],
-    }),
-  });
-}
-
-/** One entity's daily values against the reference's: the right of the paper's Figure 5. */
-export function referenceChart({ data }: Report, { name, reference }: PageEntity) {
-  if (!reference || !data.reference) return undefined;
-  const { field, tolerance } = data.reference;
-  const days = data.sessions.flatMap(({ day }, i) => {
-    const [ours, theirs] = [reference.ours[i], reference.theirs[i]];
-    return ours === null || !theirs ? [] : { day, ours, theirs, differs: Math.abs(ours / theirs - 1) > tolerance };
-  });
-  if (days.length === 0) return undefined;
-  const values = days.flatMap(({ ours, theirs }) => [ours, theirs]);
-  const pad = (Math.max(...values) - Math.min(...values)) / 20 || 1;
-  const domain = [Math.min(...values) - pad, Math.max(...values) + pad];
-  const tickFormat = domain[1] < 1e4 ? numberText : compactText;
-  const at = { x: 'theirs', y: 'ours' };
-  return chart({
-    label: `The daily ${field} of ${name} against the reference`,
-    height: 300,
-    keys: [
-      ['●', INK.observed, 'Agrees'],
-      ['✕', INK.bad, `Differs by over ${percentText(tolerance)}`],
-      ['┅', INK.expected, 'Equal'],
-    ],
-    draw: () => ({
-      x: { label: `Daily ${field} in the reference`, domain, tickFormat },
-      y: { label: `Daily ${field} in the feed`, domain, tickFormat },
-      marks: [
-        line(
-          domain.map((end) => [end, end]),
-          DASHED,
-        ),
-        dot(days, { filter: ({ differs }) => !differs, ...at, fill: INK.observed, fillOpacity: 0.75 }),
-        dot(days, { filter: 'differs', ...at, ...CROSS }),
-        hover(
-          days,
-          ({ theirs }) => theirs,
-          ({ ours }) => ours,
-          ({ day, ours, theirs }) => `${dateOf(day)}\nfeed ${numberText(ours)}\nreference ${numberText(theirs)}`,
-          'xy',
         ),
       ],
     }),

@@ -5,6 +5,7 @@ import { go } from '../dom.js';
 import { compactText, dayAt, rangeText, roughText, timeText } from '../format.js';
 import type { Report } from '../report.js';
 import { CROSS, chart, DASHED, hover, INK } from './chart.js';
+import { scaleLabel, skewedScale } from './skew.js';
 import { type Range, timeAxis } from './time-axis.js';
 
 export type MeasureName = 'rate' | 'distortion';
@@ -37,32 +38,22 @@ const readingText = ({ time, observed, expected, low, high }: Reading) =>
 
 const pick = ({ time }: Reading) => go('arrivals', dateOf(dayAt(time)));
 
-/** One bad hour can be a thousand times the rest, so such a measure gets a scale that keeps both in sight. */
 function scaleOf(readings: Reading[], name: MeasureName) {
-  const values = readings
-    .flatMap(({ observed, expected }) => [observed ?? 0, expected ?? observed ?? 0])
-    .sort((a, b) => a - b);
-  const [least, most] = [values[0] ?? 0, values.at(-1) || 1];
-  const usual =
-    values.filter((value) => value > 0).at(Math.floor(values.filter((value) => value > 0).length * 0.75)) ?? most;
+  const values = readings.flatMap(({ observed, expected }) => [observed ?? 0, expected ?? observed ?? 0]);
+  const [least, most] = [Math.min(...values), Math.max(...values) || 1];
   if (name === 'rate') {
     const pad = Math.max((most - least) / 10, most / 50);
     return { domain: [Math.max(0, least - pad), most + pad], tickFormat: roughText };
   }
-  if (most < 12 * usual) return { domain: [0, 1.1 * most], tickFormat: compactText };
-  const constant = 10 ** Math.floor(Math.log10(Math.max(usual, most / 1000)));
-  const ticks = [
-    0,
-    ...Array.from({ length: 1 + Math.floor(Math.log10(most / constant)) }, (_, i) => constant * 10 ** i),
-  ];
-  return { type: 'symlog' as const, constant, domain: [0, 1.3 * most], ticks, tickFormat: compactText };
+  const skewed = skewedScale([0, ...readings.map(({ observed }) => observed ?? 0)]);
+  return { ...(skewed ?? { domain: [0, 1.1 * most] }), tickFormat: compactText };
 }
 
 /** An hourly measure within its expected range. */
 export function hoursChart(report: Report, hours: PageHour[], name: MeasureName, range: Range) {
   const readings = hours.map((hour) => ({ ...readingOf(report, hour, name), x: report.positionOf(hour.time) }));
   const scale = scaleOf(readings, name);
-  const label = unitOf(report, name).label + ('type' in scale ? ' (log scale)' : '');
+  const label = scaleLabel(unitOf(report, name).label, scale);
   return chart<Reading>({
     label: `${label}, by hour`,
     pick,
@@ -101,9 +92,7 @@ export function againstChart(report: Report, hours: PageHour[], name: MeasureNam
   const readings = hours.map((hour) => readingOf(report, hour, name)).filter(({ expected }) => expected !== null);
   if (readings.length === 0) return undefined;
   const scale = scaleOf(readings, name);
-  const distinct = new Map(
-    readings.map((one) => [`${one.observed?.toPrecision(3)} ${one.expected?.toPrecision(3)}`, one]),
-  );
+  const distinct = new Map(readings.map((one) => [`${one.observed} ${one.expected}`, one]));
   const at = { x: 'expected', y: 'observed' };
   return chart<Reading>({
     label: `${unitOf(report, name).label}: observed against expected`,

@@ -38,7 +38,7 @@ export function entities(report: Report): Child {
     ranking && card('Ranked by distortion', { about }, ranking),
     data.entities.length > 0 &&
       card(
-        `Find a ${words.entity}`.replace(/ a (?=[aeio])/, ' an '),
+        `Every ${words.entity}`,
         {},
         table(
           words.entities,

@@ -3,7 +3,8 @@ import { dateOf, dayOf } from '../../../../feed/time.js';
 import type { PageEntity } from '../../page-data.js';
 import type { Sketch } from '../../sketch.js';
 import { dayCharts, isDrawable } from '../charts/day.js';
-import { dailyChart, referenceChart } from '../charts/entities.js';
+import { dailyChart } from '../charts/entities.js';
+import { referenceChart } from '../charts/reference.js';
 import { type Child, el, go } from '../dom.js';
 import { flagTable } from '../flag-table.js';
 import { countText, dayAt, percentText } from '../format.js';
@@ -13,7 +14,10 @@ import { standing } from './entities.js';
 import { incidentTable } from './incidents.js';
 
 function sketchText({ data }: Report, { glitches, trGlitches, panels }: Sketch): string {
-  const tr = data.detector === 'tr' ? '' : ` TR, the fixed-percentage rule, would raise ${countText(trGlitches)}.`;
+  const tr =
+    data.detector === 'tr'
+      ? ''
+      : ` TR, the fixed-percentage rule, would raise ${countText(trGlitches)} over all fields and derived series.`;
   const unlearned = panels.some(({ band }) => band) ? '' : ' Nothing was expected of its values yet.';
   return `${counted(glitches, 'glitch')}.${tr}${unlearned}`;
 }
@@ -65,12 +69,17 @@ export function entity(report: Report, id: string, date?: string): Child {
         ['Glitches', countText(glitches)],
         ['SD(S)', percentText(distortion)],
         ['Rank, worst first', `${countText(data.entities.indexOf(found) + 1)} of ${countText(data.totals.entities)}`],
-        ['Reference', compared > 0 && `Differs on ${countText(differing)} of ${counted(compared, 'day')}`],
+        [
+          `Daily ${data.reference?.field} against the reference`,
+          compared > 0 && `Differs on ${countText(differing)} of ${counted(compared, 'day')}`,
+        ],
         ['By check', checks.map(([check, count]) => `${countText(count)} ${check}`).join(', ')],
       ]),
     ),
     dayCard(report, found, date),
-    received && card('Session by session', {}, columns(received, glitched)),
+    received
+      ? card('Session by session', {}, columns(received, glitched))
+      : note('The report had no room for its daily counts. The page that feedwatch inspect writes has them.'),
     incidents.length > 0 && card('Incidents', {}, incidentTable(report, `incidents of ${name}`, incidents, 6)),
     reference && card('Against the reference', {}, reference),
     flags.length > 0 &&

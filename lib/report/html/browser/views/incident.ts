@@ -46,18 +46,20 @@ export function incident(report: Report, id: string): Child {
   if (!found) return undefined;
   const { summary, severity, alerted, explanation, started, detected, resolved, observed, expected, file } = found;
   const sources = found.kind === 'distortion' ? report.hourAt(started)?.sources : undefined;
-  const sketch = sketchOf(report, found);
-  const plot = incidentChart(report, found);
+  // Two entities that have drifted apart are best seen one above the other.
+  const subjects = found.entityCount === 2 ? found.entities.map((one) => ({ ...found, entities: [one] })) : [found];
+  const sketches = subjects.flatMap((subject) => sketchOf(report, subject) ?? []);
+  const plot = (report.data.totals.entities > 1 || sketches.length === 0) && incidentChart(report, found);
   const feedCard =
     plot && card('Across the feed', { tools: link('The whole day', 'arrivals', dateOf(dayAt(started))) }, plot);
-  const dayCard =
-    sketch &&
+  const dayCards = sketches.map((sketch) =>
     card(
       `${report.nameOf(sketch.entity)} on ${dateOf(sketch.day)}`,
       { tools: link(`More on ${report.nameOf(sketch.entity)}`, 'entity', sketch.entity, dateOf(sketch.day)) },
       dayCharts(report, sketch, [stretchOf(found)]),
-    );
-  const [lead, other] = dayCard && isAboutValues(found) ? [dayCard, feedCard] : [feedCard, dayCard];
+    ),
+  );
+  const [lead, other] = sketches.length > 0 && isAboutValues(found) ? [dayCards, feedCard] : [feedCard, dayCards];
   return [
     heading(summary, badge(severity), note(`${stateText(found)} · ${alerted ? 'Alerted' : 'Not alerted'}`)),
     el(

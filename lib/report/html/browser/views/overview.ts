@@ -9,7 +9,7 @@ import { arrivalsChart } from './arrivals.js';
 import { incidentList } from './incidents.js';
 
 const SHOWN = { incidents: 8, rows: 6 };
-const LEVELS = { critical: 'Critical', warning: 'Warning', info: 'Notice', ok: 'Sound', unknown: 'Unknown' };
+const LEVELS = { critical: 'Critical', warning: 'Warning', info: 'Notice', ok: 'All clear', unknown: 'Unknown' };
 
 function verdict({ data, words }: Report) {
   const { verdict, totals, checks, summary } = data;

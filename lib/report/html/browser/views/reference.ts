@@ -1,5 +1,7 @@
 import { counted } from '../../../../engine/monitor/words.js';
-import { agreementChart, referenceChart } from '../charts/entities.js';
+import { sum } from '../../numbers.js';
+import type { PageEntity } from '../../page-data.js';
+import { agreementChart, referenceChart } from '../charts/reference.js';
 import { type Child, go } from '../dom.js';
 import { countText, percentText } from '../format.js';
 import { card, choice, columns, entityLink, heading, note } from '../parts.js';
@@ -7,9 +9,14 @@ import type { Report } from '../report.js';
 import { table } from '../table.js';
 import { searchText } from './entities.js';
 
+const glitchesOf = ({ checks }: PageEntity): number =>
+  sum(checks.map(([check, count]) => (check.startsWith('reference') ? count : 0)));
+
 export function reference(report: Report, id?: string): Child {
   const { data, words } = report;
-  const compared = data.entities.filter((entity) => entity.compared > 0).sort((a, b) => b.differing - a.differing);
+  const compared = data.entities
+    .filter((entity) => entity.compared > 0)
+    .sort((a, b) => b.differing - a.differing || glitchesOf(b) - glitchesOf(a));
   if (compared.length === 0 || !data.reference) {
     const how =
       'To cross-check each day against an independent source, give one with --reference, or with referencePrefix in a deployed stack.';
@@ -50,6 +57,12 @@ export function reference(report: Report, id?: string): Child {
             title: 'Days that differ',
             cell: ({ differing }) => countText(differing),
             by: ({ differing }) => differing,
+            numeric: true,
+          },
+          {
+            title: 'Glitches, in any field',
+            cell: (entity) => countText(glitchesOf(entity)),
+            by: glitchesOf,
             numeric: true,
           },
           {
