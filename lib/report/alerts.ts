@@ -42,8 +42,11 @@ function incidentFacts(feed: Feed, incident: Incident, time: number, resolved: b
     [capitalised(plural(feed.settings.words.entity)), namesText(feed, incident)],
   ];
   if (resolved) return [...shared, ['Cause', explanation], ['Incident', id]];
-  const date = feed.zone.format(started).slice(0, 10);
-  const advice = `add { name: REASON, date: ${date} } to \`events\` in the settings, or run \`feedwatch expect\``;
+  const [date, clock] = clockText(feed, started).split(' ');
+  const few = incident.entities.length <= NAMED && incident.entities.length >= (incident.affected ?? 1);
+  const whose = few ? `, entities: ${JSON.stringify(incident.entities.map((entity) => feed.nameOf(entity)))}` : '';
+  const event = `{ name: REASON, date: ${date}, from: "${clock}"${whose} }`;
+  const advice = `run \`feedwatch expect\`, or add ${event} to \`events\` in the settings`;
   return [
     ...shared,
     ['Observed', observed && `${observed}${expected ? `; expected ${expected}` : ''}`],

@@ -32,9 +32,13 @@ describe('an alert', () => {
       'Observed: 5 stocks reporting; expected about 14',
       'Likely cause: Part of the feed has stopped.',
       'Look at: bars/968.csv',
-      expect.stringMatching(/^If expected: .*date: 2019-08-12.*feedwatch expect/),
+      'If expected: run `feedwatch expect`, or add { name: REASON, date: 2019-08-12, from: "15:18" } to `events` in the settings',
       'Incident: feedwatch-outage-20190812T1918Z',
     ]);
+  });
+
+  it('suggests an event for its own stocks alone when they are few', () => {
+    expect(plainText(alertText(feed, alertOf('opened', { affected: undefined })))).toContain('entities: ["HAL","2"] }');
   });
 
   it('says whether it ended by recovering or as the new normal, under the same key', () => {

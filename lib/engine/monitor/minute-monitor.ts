@@ -99,27 +99,16 @@ export class MinuteMonitor {
     for (const notice of notices) this.conditions.take(notice);
 
     // Nothing is due at the close, so nothing can be missed or recover there.
-    if (period < session.due) {
-      watchConditions({
-        feed,
-        tracker,
-        conditions: this.conditions,
-        spread: own.spread,
-        session,
-        time,
-        tally,
-        overrides,
-      });
-      const signals = [
-        ...glitchSignals(feed, glitches, tally[Column.live], own.markets),
-        ...across.signals,
-        ...(extras.signals ?? []),
-      ];
-      for (const signal of signals) tracker.signal(time, signal, overrides);
-      this.blameTimeZone(glitches);
-      tracker.tick(time, overrides, (tracked) => this.conditions.hold(tracked));
-      this.conditions.release(tracker.open);
-    } else for (const signal of extras.signals ?? []) tracker.signal(time, signal, overrides);
+    const due = period < session.due;
+    const { conditions } = this;
+    if (due) watchConditions({ feed, tracker, conditions, spread: own.spread, session, time, tally, overrides });
+    const signals = glitchSignals(feed, glitches, tally[Column.live], own.markets);
+    for (const signal of [...signals, ...across.signals, ...(extras.signals ?? [])])
+      tracker.signal(time, signal, overrides);
+    this.blameTimeZone(glitches);
+    if (due) tracker.tick(time, overrides, (tracked) => conditions.hold(tracked));
+    else tracker.notifySignalled(time, overrides);
+    conditions.release(tracker.open);
 
     const showing = tracker.open.filter(({ sinceSign }) => sinceSign <= 1);
     const spoilers = showing.filter(({ traits }) => traits.spoilsLearning);

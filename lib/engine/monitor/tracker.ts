@@ -139,6 +139,11 @@ export class Tracker {
     }
   }
 
+  /** Alerts on what has just been signalled, where no tick follows. */
+  notifySignalled(time: number, overrides: Overrides): void {
+    for (const tracked of this.open) if (tracked.sinceSign === 0) this.notify(tracked, time, overrides);
+  }
+
   endSession(): void {
     for (const tracked of this.open) tracked.sessions++;
   }

@@ -68,6 +68,14 @@ describe('one stock', () => {
     expect(alerted).toMatchObject([{ kind: 'silent', severity: 'warning', clock: '11:29', entities: ['101'] }]);
   });
 
+  it('alerts at once when it breaks a critical rule, even in the bar stamped at the close', async () => {
+    const last = records.find(among(during('15:59', '16:00', ['101'])));
+    const closing = { ...last, time: last.time + 60_000, values: { ...last.values, volume: 5e9 } };
+    const rules = [{ name: 'sane-volume', assert: 'volume < 1e9', severity: 'critical' }];
+    const { alerted } = await findingsOf([...records, closing], { rules });
+    expect(alerted).toMatchObject([{ kind: 'rule', severity: 'critical', clock: '16:00', entities: ['101'] }]);
+  });
+
   it('goes into the digest for a short gap', async () => {
     const { alerted, alerts } = await findingsOf(without(records, during('11:00', '11:10', ['101'])));
     expect(alerted).toEqual([]);

@@ -1,0 +1,23 @@
+// `npm run bench [-- PART...]` times whole commands. docs/benchmarks.md gives the method.
+import { mkdtempSync, rmSync } from 'node:fs';
+import { availableParallelism, cpus, tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { forest } from './speed-forest.js';
+import { deployed, paths, start, year } from './speed-paths.js';
+import { duckdb } from './speed-peer.js';
+
+const PARTS = { duckdb, start, paths, deployed, year, forest };
+/** The year writes about 20 GB of temporary files, and the forest needs Java and Maven. */
+const USUAL = ['duckdb', 'start', 'paths', 'deployed'];
+
+const chosen = process.argv.length > 2 ? process.argv.slice(2) : USUAL;
+if (!chosen.every((part) => part in PARTS)) throw new Error(`The parts are ${Object.keys(PARTS).join(', ')}.`);
+console.log(`${availableParallelism()} cores of ${cpus()[0].model}, Node ${process.version}`);
+for (const part of chosen) {
+  const folder = mkdtempSync(join(tmpdir(), 'feedwatch-bench-'));
+  try {
+    await PARTS[part](folder);
+  } finally {
+    rmSync(folder, { recursive: true });
+  }
+}
