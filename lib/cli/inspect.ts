@@ -19,7 +19,6 @@ export interface InspectCommandOptions extends FeedOptions {
   reference?: string;
 }
 
-const LISTED = 100;
 const LONGEST_NAME = 60;
 
 /** The files and settings on the command line or, with no files named, those of the check whose results are in `out`. */
@@ -67,8 +66,8 @@ function inspectionLines(
   return [
     `${feed.nameOf(entity)} on ${date}: ${received}, ${found}`,
     ...(warmingUp ? ['It was still warming up, so its learned checks were off.'] : []),
-    ...violations.slice(0, LISTED).flatMap((violation) => violationLines(feed, violation)),
-    ...(violations.length > LISTED ? [`  and ${withCommas(violations.length - LISTED)} more`] : []),
+    ...violations.flatMap((violation) => violationLines(feed, violation)),
+
     ...incidents.map(({ summary, started }) => `Incident since ${clockText(feed, started)}: ${summary}`),
   ];
 }

@@ -11,6 +11,9 @@ const HARD_RULE = 6;
 export const weightOf = ({ score, explanation }: Flag): number => (explanation ? 0 : (score ?? HARD_RULE));
 export const gravestFirst = (a: Flag, b: Flag): number => weightOf(b) - weightOf(a) || a.time - b.time;
 
+/** The cross-check is about a whole day, though it is stamped at the close. */
+export const isOfOnePeriod = ({ check }: Flag): boolean => !check.startsWith('reference');
+
 const short = (text: string | undefined) => (text ? cut(text, LONGEST_TEXT) : undefined);
 
 export function flagOf(violation: Violation): Flag {

@@ -4,7 +4,7 @@ import type { Violation } from '../../engine/findings.js';
 import type { Records } from '../../engine/records.js';
 import { periodAt, type Session } from '../../feed/calendar.js';
 import { Feed, type Field } from '../../feed/feed.js';
-import { type Flag, flagOf, gravest } from './flags.js';
+import { type Flag, flagOf, gravest, isOfOnePeriod } from './flags.js';
 import { rounded, type Value } from './numbers.js';
 
 /** One field over a session. Arrays are by period. */
@@ -15,7 +15,8 @@ export interface Panel {
   amount: boolean;
   values: Value[];
   band?: { expected: Value[]; low: Value[]; high: Value[] };
-  /** The periods in which TR flags one of `fields`. */
+  /** The periods in which one of `fields` has a glitch, and those in which TR flags one. */
+  glitched: number[];
   tr: number[];
 }
 
@@ -24,6 +25,7 @@ export interface Sketch {
   entity: string;
   day: number;
   panels: Panel[];
+  /** The gravest, where there are many. */
   flags: Flag[];
   /** How many glitches the chosen detector and the rules found, and how many TR finds. */
   glitches: number;
@@ -115,15 +117,27 @@ export function sketchesOf(
   return portraits.map((portrait) => {
     const { entity, day } = portrait;
     const violations = violationsOf(entity);
+    const glitches = violations.filter(({ explanation }) => !explanation);
     const tr = everyTr.filter((glitch) => glitch.entity === entity);
     const drawn = fieldsToDraw(feed, portrait, violations);
     const panels = drawn.map((field) => {
       const panel = panelOf(feed, portrait, field, drawn);
-      const flagged = tr.filter((glitch) => panel.fields.includes(glitch.field));
-      return { ...panel, tr: [...new Set(flagged.map(({ time }) => periodAt(session, time)))] };
+      const periodsOf = (found: Violation[]) =>
+        [
+          ...new Set(
+            found.filter(({ field }) => panel.fields.includes(field)).map(({ time }) => periodAt(session, time)),
+          ),
+        ].filter((period) => period >= 0);
+      return { ...panel, glitched: periodsOf(glitches.filter(isOfOnePeriod)), tr: periodsOf(tr) };
     });
     const flags = gravest(violations, MOST.flags).map(flagOf);
-    const glitches = violations.filter(({ explanation }) => !explanation).length;
-    return { entity, day, panels, flags: flags.sort((a, b) => a.time - b.time), glitches, trGlitches: tr.length };
+    return {
+      entity,
+      day,
+      panels,
+      flags: flags.sort((a, b) => a.time - b.time),
+      glitches: glitches.length,
+      trGlitches: tr.length,
+    };
   });
 }

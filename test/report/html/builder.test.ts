@@ -63,6 +63,7 @@ describe('digests of a replay', () => {
     const [{ panels }] = digests().at(-1).sketches;
     expect(new Set(panels[0].tr)).toEqual(new Set(periods.filter((period) => period > 0)));
     expect(panels[0].tr).toContain(270);
+    expect(panels[0].glitched).toContain(270);
   });
 
   it('are refused out of order, or in another format', () => {
@@ -71,7 +72,8 @@ describe('digests of a replay', () => {
   });
 
   it('do not call a feed sound while it warms up', () => {
-    const levelAfter = (sessions) => built(feed, digests(results.slice(0, sessions))).data().verdict.level;
+    const lenient = barFeed({ distortion: { suspectAbovePercent: 50 } });
+    const levelAfter = (sessions) => built(lenient, digests(results.slice(0, sessions))).data().verdict.level;
     expect([0, 2, 7, 8].map(levelAfter)).toEqual(['unknown', 'unknown', 'ok', 'critical']);
   });
 

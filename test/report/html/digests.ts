@@ -47,6 +47,7 @@ export function* generatedDigests(feed, { stocks, sessions }) {
       fields: [field],
       amount: field === 'volume',
       values: each(make),
+      glitched: [7],
       tr: [5],
       band: { expected: each(make), low: each(make), high: each(make) },
     });

@@ -1,5 +1,5 @@
 import { areaY, dot, lineY, ruleX } from '@observablehq/plot';
-import type { Flag } from '../../flags.js';
+import { type Flag, isOfOnePeriod } from '../../flags.js';
 import type { Panel, Sketch } from '../../sketch.js';
 import { observedText } from '../flag-table.js';
 import { capitalised, clockText, compactText, numberText, rangeText } from '../format.js';
@@ -46,8 +46,7 @@ function panelChart(report: Report, sketch: Sketch, panel: Panel, stretches: rea
     ...{ expected: band?.expected[p] ?? null, low: band?.low[p] ?? null, high: band?.high[p] ?? null },
   }));
   const flags = sketch.flags
-    // The cross-check is about the whole day, and has a chart of its own.
-    .filter(({ check }) => !check.startsWith('reference'))
+    .filter(isOfOnePeriod)
     .filter(({ field }) => fields.includes(field) || (first && !drawn.includes(field)))
     .map((flag) => {
       const point = points.findLast(({ time }) => time <= flag.time) ?? points[0];
@@ -67,6 +66,7 @@ function panelChart(report: Report, sketch: Sketch, panel: Panel, stretches: rea
     flags.filter(({ flag }) => !flag.explanation),
     flags.filter(({ flag }) => flag.explanation),
   ];
+  const unlisted = panel.glitched.map((p) => points[p]).filter(({ x }) => !glitches.some((one) => one.x === x));
   const gaps = glitches.filter(({ y }) => y === null);
   const scale = scaleOf(
     panel,
@@ -88,7 +88,7 @@ function panelChart(report: Report, sketch: Sketch, panel: Panel, stretches: rea
     keys: [
       ['━', INK.observed, 'Observed'],
       !!band && ['█', INK.band, 'Expected range'],
-      glitches.length > gaps.length && ['✕', INK.bad, `Glitch (${report.data.detector})`],
+      glitches.length + unlisted.length > gaps.length && ['✕', INK.bad, `Glitch (${report.data.detector})`],
       gaps.length > 0 && ['┃', INK.bad, 'Gap'],
       explained.length > 0 && ['◇', INK.expected, 'Explained'],
       panel.tr.length > 0 && ['△', INK.other, `TR would flag (${panel.tr.length})`],
@@ -113,6 +113,7 @@ function panelChart(report: Report, sketch: Sketch, panel: Panel, stretches: rea
           panel.tr.map((p) => points[p]),
           { x: 'x', y: 'value', symbol: 'triangle', stroke: INK.other, r: 5 },
         ),
+        dot(unlisted, { x: 'x', y: 'value', ...CROSS, r: 3, strokeWidth: 1 }),
         dot(explained, { x: 'x', y: 'y', symbol: 'diamond2', stroke: INK.expected, r: 5 }),
         dot(glitches, { x: 'x', y: 'y', ...CROSS, r: 5 }),
         hover(

@@ -13,13 +13,15 @@ import type { Report } from '../report.js';
 import { standing } from './entities.js';
 import { incidentTable } from './incidents.js';
 
-function sketchText({ data }: Report, { glitches, trGlitches, panels }: Sketch): string {
+function sketchText({ data }: Report, { glitches, trGlitches, panels, flags }: Sketch): string {
   const tr =
     data.detector === 'tr'
       ? ''
       : ` TR, the fixed-percentage rule, would raise ${countText(trGlitches)} over all fields and derived series.`;
   const unlearned = panels.some(({ band }) => band) ? '' : ' Nothing was expected of its values yet.';
-  return `${counted(glitches, 'glitch')}.${tr}${unlearned}`;
+  const listed = flags.filter(({ explanation }) => !explanation).length;
+  const sample = listed < glitches ? `, of which the ${listed} gravest are listed` : '';
+  return `${counted(glitches, 'glitch')}${sample}.${tr}${unlearned}`;
 }
 
 function dayCard(report: Report, { id, name, flags }: PageEntity, date?: string) {
