@@ -18,8 +18,9 @@ export function windowText(feed: Feed, { reason, from, to, entities, checks }: W
   return `${reason} (${who}; ${checks?.join(', ') ?? 'all checks'}; ${clockText(feed, from)} to ${clockText(feed, to)})`;
 }
 
-function watermarkText(feed: Feed, { sealedTo, lag }: Status): string {
+function watermarkText(feed: Feed, { sealedTo, lag, now = 0 }: Status): string {
   if (sealedTo === undefined) return 'nothing yet: the clock has not ticked';
+  if (sealedTo > now) return `nothing yet: watching starts at ${clockText(feed, sealedTo)} ${feed.zone.name}`;
   return `${clockText(feed, sealedTo)} ${feed.zone.name}, ${lag > ORDINARY_LAG ? `BEHIND by ${lengthText(lag)}` : 'up to date'}`;
 }
 
