@@ -206,3 +206,15 @@ it('carries on from the sealed records alone once a checkpoint has expired', asy
     sorted((await checkLocally(scenario.feed, [...scenario.history, ...files])).glitches),
   );
 });
+
+it('never scores with the window state that a warm Lambda kept while another one sealed', async () => {
+  const stack = await liveStack(scenario);
+  const lambdas = [stack.lambda(), stack.lambda()];
+  const files = [];
+  for (let from = 0; from < first.periods; from += 4) {
+    stack.cloud = lambdas.reverse()[0];
+    files.push(...(await play(stack, scenario, first, from, Math.min(first.periods, from + 4))));
+  }
+  const local = await checkLocally(scenario.feed, [...scenario.history, ...files]);
+  expect(sorted(await stack.results('glitches'))).toEqual(sorted(local.glitches));
+});

@@ -4,7 +4,6 @@ import { DAY, durationOf } from '../../feed/time.js';
 import type { Incident, Overrides, Violation } from '../findings.js';
 import type { PeriodExtras } from '../monitor/minute-monitor.js';
 import type { Signal } from '../monitor/signal.js';
-import { counted } from '../monitor/words.js';
 import { Column } from '../tally.js';
 import type { Latecomer } from './after-seal.js';
 import {
@@ -17,6 +16,7 @@ import {
   noArrivals,
 } from './arrivals.js';
 import { type LatenessState, type LateRecords, latenessSignal, newLatenessState } from './lateness.js';
+import { badFileSignal, CALM, resendSignal } from './signals.js';
 
 /** What has turned up since the last period was sealed. The next one reports it. */
 interface Pending {
@@ -49,8 +49,6 @@ export const newUploadState = (): UploadState => ({
 const LISTED = 5000;
 /** A re-upload is massive from this many records, and this many periods' worth of them. */
 const MASS = { records: 1000, periods: 5 };
-/** Periods without a bad file or a re-upload that end its incident. */
-const CALM = 60;
 /** A record that is later than this is history being copied in. */
 const OLDEST_LATE = 3 * DAY;
 
@@ -145,7 +143,7 @@ export class UploadMonitor {
     if (alwaysLate && open.some(({ alerted }) => alerted)) alwaysLate.since = time;
     const signals = [
       ...(alwaysLate ? [alwaysLate] : []),
-      ...(massive ? [this.resendSignal(time, resent, latecomers)] : []),
+      ...(massive ? [resendSignal(feed, time, resent, latecomers[0]?.file)] : []),
       ...badFileSignal(time, unusable),
     ];
     const spokenFor = signals.length > 0 || open.some(({ kind, alerted }) => alerted && !ARRIVAL_KINDS.includes(kind));
@@ -172,34 +170,4 @@ export class UploadMonitor {
     const complete = session.starts[period + 1] + this.usualAge <= this.countedTo;
     return this.live && complete && period < session.due ? arrivalSignals(series, session, period, own) : [];
   }
-
-  /** It has the kind of the feed layer's own signal for repeats, so that the two make one incident. */
-  private resendSignal(since: number, records: number, latecomers: readonly Violation[]): Signal {
-    return {
-      ...{ kind: 'duplicates', severity: 'warning', since, calm: CALM, checks: ['duplicate', 'restated', 'late'] },
-      summary: 'History is being uploaded in bulk',
-      cause: 'Files for periods that are already sealed are landing. To learn from them, run `feedwatch backfill`.',
-      observed: `${counted(records, this.feed.settings.words.record)} so far`,
-      file: latecomers[0]?.file,
-    };
-  }
-}
-
-function badFileSignal(since: number, unusable: readonly Violation[]): Signal[] {
-  const lost = unusable.filter(({ time, explanation }) => Number.isNaN(time) && !explanation);
-  if (lost.length === 0) return [];
-  const [{ file, detail }] = lost;
-  const summary = `${counted(new Set(lost.map((one) => one.file)).size, 'file')} could not be used`;
-  return [
-    {
-      kind: 'files',
-      severity: 'warning',
-      since,
-      calm: CALM,
-      checks: ['file', 'unreadable'],
-      summary,
-      cause: `${file}: ${detail}`,
-      file,
-    },
-  ];
 }
