@@ -114,6 +114,10 @@ export class Intake {
   private async gather(files: string[], parts: Sorted[]): Promise<void> {
     const notes = new FileNotes();
     for (const part of parts) {
+      for (const { file, time, ...row } of part.future) {
+        const found = { field: '', observed: this.feed.zone.format(time), reason: 'its time is in the future' };
+        part.notes.rejections.push({ ...row, ...found, file: files[file], ownTime: false });
+      }
       notes.merge(part.notes);
       this.outOfSession += part.outOfSession;
       this.reach(part.first, part.last);

@@ -87,13 +87,14 @@ export class Lane {
     const notes = new FileNotes();
     await fill(sorter, notes);
     spool.flush();
-    const { entities, categories, outOfSession, first, last } = sorter;
+    const { entities, categories, outOfSession, future, first, last } = sorter;
     return {
       blocks: spool.blocks,
       notes: notes.data,
       entities,
       categories: [...categories],
       outOfSession,
+      future,
       first,
       last,
     };

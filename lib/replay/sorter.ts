@@ -18,6 +18,9 @@ export class Sorter {
   readonly entities: string[] = [];
   readonly categories = new Set<string>();
   outOfSession = 0;
+  /** Rows stamped in the future. One mistyped year would otherwise have every day until then replayed as an outage. */
+  readonly future: { file: number; line: number; entity: string; time: number }[] = [];
+  private readonly horizon = Date.now() + 2 * DAY;
   /** The earliest and latest times in any session. */
   first = Infinity;
   last = -Infinity;
@@ -45,6 +48,10 @@ export class Sorter {
     for (let row = 0; row < count; row++) {
       const at = time[row];
       if (at < opens || at >= ends) {
+        if (at > this.horizon) {
+          this.future.push({ file, line: line[row], entity: rows.entities[entity[row]], time: at });
+          continue;
+        }
         const day = this.feed.zone.dayOf(at);
         const session = this.feed.calendar.session(day);
         opens = session?.starts[0] ?? 0;

@@ -84,6 +84,9 @@ export function spreadSignal(
     const unlearned = tally[at + Spread.watched] === 0;
     // A feed that has never been heard from is taken to be due a record in every period.
     const missing = dead && unlearned ? state.rate || 1 : 0;
+    // A silence that was no outage is part of the feed's usual rate.
+    if (!dead && state.rate > 0 && state.missed.sum < CONVINCING)
+      state.rate *= (1 - RATE_FADE) ** (state.missed.sum / state.rate);
     if (gather(state.missed, time, missing)) [convinced, since] = [true, state.missed.since];
     if (!dead) state.rate += (state.rate === 0 ? 1 : RATE_FADE) * (records - state.rate);
   }

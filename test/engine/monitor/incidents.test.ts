@@ -94,6 +94,13 @@ describe('silence', () => {
     expect(alerted).toMatchObject([{ kind: 'outage', date: dates[0], clock: '09:45' }]);
   });
 
+  it('is usual on the first day of a feed that is one thin stock', async () => {
+    const thin = records
+      .filter(among({ entities: ['101'], sessions: [0] }))
+      .filter((_, i) => (i < 120 ? i % 4 === 0 : i % 18 === 0));
+    expect((await findingsOf(thin)).alerted).toEqual([]);
+  });
+
   const long = simulated({ stocks: 12, sessions: 13 });
   const rest = [6, 7, 8, 9, 10, 11];
   const settings = { incidents: { newNormalAfterSessions: 2 } };
