@@ -61,7 +61,7 @@ it('rejects a row from the future, and does not replay the years until then', ()
     folderWith({ 'HAL.csv': [HEADER, bar('09:30'), bar('09:31', 10, '2124-03-06')] }),
   );
   expect(summary).toMatchObject({ rows: 2, accepted: 1, rejected: 1, sessions: 1 });
-  expect(glitches).toMatchObject([{ check: 'unreadable', line: '3', detail: 'its time is in the future' }]);
+  expect([...glitches]).toMatchObject([{ check: 'unreadable', line: '3', detail: 'its time is in the future' }]);
 });
 
 describe('a simulated feed', () => {

@@ -65,7 +65,7 @@ export function rankEntities(
   const entities = totals.map((total) => {
     const { entity, records, glitches, warmingUp } = total;
     const distortion = distortionOf(total);
-    const byChance = glitches < typical * records + BEYOND_CHANCE * Math.sqrt(typical * records);
+    const byChance = glitches < typical * records + BEYOND_CHANCE * Math.sqrt(typical * records + 1);
     const suspect = distortion > suspectAbove && (suspectAbovePercent !== undefined || !byChance);
     return { entity, name: feed.nameOf(entity), records, glitches, distortion, suspect, warmingUp };
   });
