@@ -1,6 +1,7 @@
 // `npm run test:faults` runs 200 seeds.
 import { beforeAll, describe, expect, it } from 'vitest';
 import { MINUTE, SECOND } from '../../lib/feed/time.js';
+import { Busy } from '../../lib/pipeline/hourly/lease.js';
 import { seal } from '../../lib/pipeline/seal/seal.js';
 import { Random } from '../../lib/simulate/random.js';
 import { faultyLambda, InjectedFault } from './support/faults.js';
@@ -79,7 +80,9 @@ describe('under every passing fault', () => {
       }
     };
     const surviving = (work) =>
-      work.catch((error) => (error instanceof InjectedFault ? undefined : Promise.reject(error)));
+      work.catch((error) =>
+        error instanceof InjectedFault || error instanceof Busy ? undefined : Promise.reject(error),
+      );
     const deliver = async (batch) => {
       for (let left = batch; left.length > 0; )
         left = (await surviving(invoke((cloud) => stack.deliver(left, cloud)))) ?? left;
@@ -113,7 +116,8 @@ describe('under every passing fault', () => {
         ...(stack.started ? times(2) : []).map(() => surviving(stack.execute(invoke))),
       ]);
     }
-    await stack.tick();
+    // By then the lease of any Lambda that died has lapsed.
+    await stack.tick(stack.time + 15 * MINUTE);
     await stack.execute();
     return met;
   }

@@ -4,12 +4,14 @@ import { Feed } from '../../lib/feed/feed.js';
 import { resolveSettings } from '../../lib/feed/settings/resolve.js';
 import { DAY, HOUR, MINUTE } from '../../lib/feed/time.js';
 import { driveClock } from '../../lib/pipeline/clock.js';
+import { hours } from '../../lib/pipeline/hourly/hours.js';
+import { Busy } from '../../lib/pipeline/hourly/lease.js';
 import { addOverride } from '../../lib/pipeline/overrides.js';
 import { readDigests } from '../../lib/pipeline/results/read.js';
 import { seal } from '../../lib/pipeline/seal/seal.js';
 import { alone, deleteItems } from '../../lib/pipeline/store/table.js';
 import { Random } from '../../lib/simulate/random.js';
-import { checkLocally, HISTORY_SESSIONS, liveStack, play, Scenario, sorted } from './support/scenario.js';
+import { checkLocally, HISTORY_SESSIONS, liveStack, play, Scenario, sealTime, sorted } from './support/scenario.js';
 import { Stack, useEmulator } from './support/stack.js';
 
 useEmulator();
@@ -217,4 +219,19 @@ it('never scores with the window state that a warm Lambda kept while another one
   }
   const local = await checkLocally(scenario.feed, [...scenario.history, ...files]);
   expect(sorted(await stack.results('glitches'))).toEqual(sorted(local.glitches));
+});
+
+it('keeps a second execution from writing results until the first is done, or has been dead for 11 minutes', async () => {
+  const stack = await liveStack(scenario);
+  await play(stack, scenario, first, 0, 29);
+  stack.time = sealTime(first.starts[29]);
+  await seal(stack.cloud);
+  // The first never gets past its first write to the bucket.
+  await new Promise((writing) =>
+    hours(stack.lambda((command, send) => (command.input.Bucket ? new Promise(writing) : send(command)))),
+  );
+  await expect(stack.execute()).rejects.toThrow(Busy);
+  stack.time += 11 * MINUTE;
+  await stack.execute();
+  expect((await stack.results('verdicts')).at(-1).hour).toBe(`${first.date}T09:00:00-04:00`);
 });

@@ -8,6 +8,7 @@ import { deleteBaselines, readParts } from '../store/baselines.js';
 import { retryingConflicts } from '../store/documents.js';
 import { fromJson } from '../store/format.js';
 import type { LearnedDays } from './learn.js';
+import { exclusively } from './lease.js';
 import { crossCheck } from './reference.js';
 import { Step } from './step.js';
 import { hourlyWorkIn } from './work.js';
@@ -45,7 +46,8 @@ async function closeSession(cloud: Cloud, { day, origin, sessions, learned }: Cl
 }
 
 /** The state machine's last step: the cross-check, SD(S), the digest and the report. Then the next session can open. */
-export async function close(cloud: Cloud, input: CloseInput): Promise<void> {
-  await retryingConflicts(() => closeSession(cloud, input));
-  await sendHeldAlerts(cloud, OUTBOX.hourly);
-}
+export const close = (cloud: Cloud, input: CloseInput): Promise<void> =>
+  exclusively(cloud, async () => {
+    await retryingConflicts(() => closeSession(cloud, input));
+    await sendHeldAlerts(cloud, OUTBOX.hourly);
+  });

@@ -11,6 +11,7 @@ import { retryingConflicts } from '../store/documents.js';
 import { INBOX, orderOf } from '../store/inbox.js';
 import { everyShard, readOutcomes } from '../store/sessions.js';
 import { queryItems, sortable } from '../store/table.js';
+import { exclusively } from './lease.js';
 import { crossCheck } from './reference.js';
 import { Step } from './step.js';
 import { hourlyWorkIn } from './work.js';
@@ -70,10 +71,13 @@ async function checkLateReference(cloud: Cloud): Promise<boolean> {
 }
 
 /** The state machine's first step: it scores every fully sealed hour, and says whether the session is to be closed. */
-export async function hours(cloud: Cloud): Promise<HoursOutput> {
-  const output = await retryingConflicts(() => scoreHours(cloud));
-  for (let days = 0; days < MOST_REFERENCE_DAYS && (await retryingConflicts(() => checkLateReference(cloud))); ) days++;
-  // Learning must not wait for the topic. `close` sends these alerts with its own.
-  if (!output.closing) await sendHeldAlerts(cloud, OUTBOX.hourly);
-  return output;
-}
+export const hours = (cloud: Cloud): Promise<HoursOutput> =>
+  exclusively(cloud, async () => {
+    const output = await retryingConflicts(() => scoreHours(cloud));
+    for (let days = 0; days < MOST_REFERENCE_DAYS; days++) {
+      if (!(await retryingConflicts(() => checkLateReference(cloud)))) break;
+    }
+    // Learning must not wait for the topic. `close` sends these alerts with its own.
+    if (!output.closing) await sendHeldAlerts(cloud, OUTBOX.hourly);
+    return output;
+  });

@@ -1,12 +1,11 @@
 import { type Alert, type Incident, NO_OVERRIDES, type Overrides } from '../../engine/findings.js';
 import { HourMonitor } from '../../engine/monitor/hour-monitor.js';
-import type { Session } from '../../feed/calendar.js';
 import { holdAlerts, OUTBOX } from '../alerts.js';
 import type { Cloud } from '../cloud.js';
-import { readSession, resultOf, type StoredSession } from '../results/session.js';
+import { resultOf, type StoredSession } from '../results/session.js';
 import { writeSession } from '../results/write.js';
 import { readBackfilledMonitors } from '../store/baselines.js';
-import { Commit, Conflict, type Document, readDocuments } from '../store/documents.js';
+import { Commit, type Document, readDocuments } from '../store/documents.js';
 import {
   BACKFILL,
   type Baseline,
@@ -28,7 +27,6 @@ export class Step {
   readonly taken: Item[] = [];
   readonly monitor: HourMonitor;
   private readonly commit: Commit<HourlyState>;
-  private kept?: Session;
 
   private constructor(
     readonly cloud: Cloud,
@@ -76,7 +74,6 @@ export class Step {
     const { day } = stored.session;
     const open = this.incidents.filter(({ resolved }) => resolved === undefined && day === this.sealed.day);
     await writeSession(this.cloud, resultOf(stored), open);
-    this.kept = stored.session;
     this.commit.set(dayRecordOf(day), stored.record);
   }
 
@@ -84,19 +81,8 @@ export class Step {
     const { commit, state, progress } = this;
     commit.set(PROGRESS, progress);
     holdAlerts(commit, OUTBOX.hourly, progress.hoursTo, this.alerts);
-    try {
-      await commit.apply({ ...state, monitor: this.monitor.state });
-    } catch (error) {
-      if (error instanceof Conflict) await this.restoreResults();
-      throw error;
-    }
+    await commit.apply({ ...state, monitor: this.monitor.state });
     await deleteItems(this.cloud, this.taken);
-  }
-
-  /** A slow step may have written over the files of a session that another execution has closed meanwhile. */
-  private async restoreResults(): Promise<void> {
-    const stored = this.kept && (await readSession(this.cloud, this.kept));
-    if (stored?.record.days) await writeSession(this.cloud, resultOf(stored), []);
   }
 }
 
