@@ -11,6 +11,9 @@ import { Handler, ONE_CORE } from './handler.js';
 import { acknowledge, allow, type Site } from './site.js';
 import { READ_TABLE, type Storage, WRITE_TABLE } from './storage.js';
 
+/** Room for an hour in which every record is a glitch. It is the most that a new account allows. */
+const LARGE = 3008;
+
 export interface HourlyProps {
   readonly storage: Storage;
   readonly alerts: AlertTopic;
@@ -26,7 +29,7 @@ export class Hourly extends Construct {
     const hours = new Handler(this, 'Hours', site, {
       bundle: 'hours',
       description: 'measures the distortion of sealed hours',
-      megabytes: ONE_CORE,
+      megabytes: LARGE,
       seconds: 300,
     });
     const learn = new Handler(this, 'Learn', site, {
@@ -38,7 +41,7 @@ export class Hourly extends Construct {
     const close = new Handler(this, 'Close', site, {
       bundle: 'close',
       description: 'closes a session and writes its report',
-      megabytes: 3008,
+      megabytes: LARGE,
       seconds: 600,
     });
     learn.locate({ table: storage.table.tableName });
@@ -85,7 +88,7 @@ export class Hourly extends Construct {
   }
 
   private steps(hours: Handler, learn: Handler, close: Handler): sfn.IChainable {
-    // Every step is safe to repeat.
+    // Every step is safe to repeat. The retries span five minutes, in which an overlapping execution can finish.
     const step = (name: string, { lambda }: Handler) =>
       new LambdaInvoke(this, name, {
         lambdaFunction: lambda,
@@ -94,8 +97,8 @@ export class Hourly extends Construct {
       }).addRetry({
         errors: [sfn.Errors.TASKS_FAILED],
         interval: Duration.seconds(5),
-        backoffRate: 3,
-        maxAttempts: 3,
+        backoffRate: 2,
+        maxAttempts: 6,
       });
     const shards = new sfn.Map(this, 'Each shard', {
       itemsPath: '$.shards',
