@@ -58,6 +58,8 @@ const PACE_PRIOR = 3;
 /** Where runs start this often they come of thin trading, and are the more surprising the busier the last periods were. */
 const THIN = 0.001;
 const BUSY_POWER = 0.25;
+/** An entity that is full of runs would use its whole share, which was set for those that use little of it. */
+const SHARE_TAPER = 12;
 
 /** Flags a run of periods with some symptom as soon as it is too long for this entity at this time of day. */
 export class RunCheck implements Check {
@@ -137,7 +139,7 @@ export class RunCheck implements Check {
     }
     let surprise = -Math.log10(running ? model[2 * slot + 1] : start * likelierBy(state, start));
     if (start > THIN) surprise *= Math.exp(BUSY_POWER * Math.max(-1, Math.min(1, span.pace[p])));
-    if (!running) surprise += Math.log10(this.symptom.share);
+    if (!running) surprise += Math.log10(this.symptom.share / (1 + SHARE_TAPER * start));
     traceStep(trace, p, this.extend(span, p, own, warm ? surprise : 0));
     if (state[State.stage] !== Stage.open) span.claimed[p] = 1;
   }
@@ -202,7 +204,8 @@ function tallyWatched(span: Span, first: number, end: number, column: number, ch
 }
 
 function tallyAffected(tally: Float64Array, at: number, chance: number): void {
-  const usual = Math.max(chance, LEAST_CHANCE);
+  // The chance in a lull, when activity halves.
+  const usual = Math.max(Math.min(2 * chance, Math.sqrt(chance)), LEAST_CHANCE);
   tally[at + Spread.affected]++;
   for (let i = 0; i < FAULT_SHARES.length; i++) {
     tally[at + Spread.evidence + i] += Math.round(TALLY_UNIT * Math.log(1 + (FAULT_SHARES[i] * (1 - usual)) / usual));

@@ -10,7 +10,7 @@ export const SHARES = {
   jump: 0.07,
   move: 0.02,
   wick: 0.07,
-  spike: 0.45,
+  spike: 0.48,
   dip: 0.05,
   surge: 0.01,
   gap: 0.85,
