@@ -13,8 +13,7 @@ export class Market {
   constructor(stocks, sessions) {
     for (let seed = 1; this.stocks.length < stocks; seed++) {
       const count = Math.min(MOST_IN_A_SIMULATION, stocks - this.stocks.length);
-      // In the future, so that the emulator expires nothing.
-      const simulation = new Simulation({ seed, stocks: count, sessions, start: '2099-03-02', faults: [] });
+      const simulation = new Simulation({ seed, stocks: count, sessions, faults: [] });
       for (const { index, id } of simulation.stocks) {
         this.stocks.push({ symbol: `${seed}-${id}`, bars: (session) => simulation.bars(index, session) });
       }

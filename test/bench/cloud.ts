@@ -3,9 +3,10 @@ import { execFileSync } from 'node:child_process';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { cpus, tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { UpdateTimeToLiveCommand } from '@aws-sdk/client-dynamodb';
 import { LambdaClient, ListFunctionsCommand } from '@aws-sdk/client-lambda';
 import { stringify } from 'yaml';
-import { HANDLERS, METRICS } from '../../lib/pipeline/contract.js';
+import { HANDLERS, METRICS, TABLE } from '../../lib/pipeline/contract.js';
 import { openDeployment } from '../../lib/pipeline/operate/deployment.js';
 import { readStatus } from '../../lib/pipeline/status.js';
 import { bootstrap, deploy } from '../../scripts/emulator/cdk.js';
@@ -39,6 +40,9 @@ async function measure(stocks, folder) {
 
   const { cloud } = await openDeployment(name);
   const { settings } = cloud.feed;
+  // The handlers are told that it is the session's day, so by the emulator's clock all that they write has expired.
+  const TimeToLiveSpecification = { AttributeName: TABLE.timeToLive, Enabled: false };
+  await cloud.dynamo.send(new UpdateTimeToLiveCommand({ TableName: cloud.resources.table, TimeToLiveSpecification }));
   // The handlers run as on a schedule, with the checks on uploads, and are told the time.
   const session = await runSession(
     market,
