@@ -148,12 +148,9 @@ describe('stored state', () => {
 it('is not blinded by absurd values', async () => {
   const { records, dates } = simulated({ stocks: 1, sessions: 9 });
   const absurd = fc.constantFrom(1e-300, 1e-30, 1e30, 1e300, Number.MAX_VALUE);
-  const plants = fc.array(
-    fc.tuple(fc.nat(7 * 390), absurd, fc.constantFrom('all', 'volume', 'high', 'low')),
-    {
-      maxLength: 4,
-    },
-  );
+  const plants = fc.array(fc.tuple(fc.nat(7 * 390), absurd, fc.constantFrom('all', 'volume', 'high', 'low')), {
+    maxLength: 4,
+  });
   const property = fc.asyncProperty(plants, async (planted) => {
     const spoilt = [
       ...changing(records, { sessions: [8], from: '14:00', to: '14:01' }, (bar) =>
