@@ -1,5 +1,6 @@
 import { FEED_FAULTS, STOCK_FAULTS } from '../../lib/simulate/faults.js';
 import { cutoffOf, type FeedResult, type StockResult } from './accuracy-score.js';
+import { markdown } from './measure.js';
 
 const BUDGET = 1;
 
@@ -13,9 +14,6 @@ function median(values: number[]): string {
   const middle = (sorted.length - 1) / 2;
   return sorted.length === 0 ? '-' : String((sorted[Math.floor(middle)] + sorted[Math.ceil(middle)]) / 2);
 }
-
-const markdown = (header: string[], rows: (string | number)[][]) =>
-  [header, header.map((_, i) => (i === 0 ? '---' : '---:')), ...rows].map((row) => `| ${row.join(' | ')} |`).join('\n');
 
 /** Results by detector, one for each seed. The first detector's naming is shown. */
 export function stockTable(results: Map<string, StockResult[]>): string {

@@ -2,7 +2,7 @@
 import { execFileSync } from 'node:child_process';
 import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import { Command } from 'commander';
 import { csvParse } from 'd3-dsv';
 import { feedFrom } from '../../lib/cli/feed-options.js';
@@ -10,8 +10,7 @@ import { wholeNumber } from '../../lib/cli/options.js';
 import { type Labels, readLabels } from '../../lib/simulate/output.js';
 import { type GlitchRow, scoreFeed, scoreStocks } from './accuracy-score.js';
 import { feedTable, stockTable } from './accuracy-tables.js';
-
-const COMMAND = resolve(import.meta.dirname, '../..', process.env.FEEDWATCH_BUILD ?? 'dist', 'feedwatch.js');
+import { COMMAND } from './measure.js';
 
 const bench = new Command('npm run bench:accuracy --')
   .argument('[folder]', 'real minute bars; without them, bars are simulated')

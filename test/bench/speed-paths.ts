@@ -1,6 +1,9 @@
-import { readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
+import { cpSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { resolveSettings } from '../../lib/feed/settings/resolve.js';
+import { FEED_FILE } from '../../lib/pipeline/contract.js';
 import { bootstrap, deploy } from '../../scripts/emulator/cdk.js';
+import { isolate } from '../../scripts/emulator/environment.js';
 import { startEmulator } from '../../scripts/emulator/start.js';
 import { BUILD, COMMAND, feedwatch, measure, medians, printTable } from './measure.js';
 import { RULES, writeDays, writeSettings } from './speed-inputs.js';
@@ -108,9 +111,14 @@ export function start(folder) {
     () => feedwatch('check', small, '--out', join(folder, 'results')),
   ]);
   const milliseconds = ({ seconds }) => (1000 * seconds).toFixed(0);
+  // A bundle makes its clients as it loads. It calls nothing, and could reach no account if it did.
+  const env = { ...process.env };
+  isolate('http://127.0.0.1:1', env);
   const lambdas = readdirSync(join(BUILD, 'lambdas')).map((name) => {
-    const bundle = join(BUILD, 'lambdas', name, 'index.mjs');
-    const [load] = medians(5, [() => measure([bundle])]);
+    const bundle = join(folder, name, 'index.mjs');
+    cpSync(join(BUILD, 'lambdas', name), join(folder, name), { recursive: true });
+    writeFileSync(join(folder, name, FEED_FILE), JSON.stringify({ settings: resolveSettings(), table: [] }));
+    const [load] = medians(5, [() => measure([bundle], { env })]);
     return [`loading the ${name} Lambda, ${(statSync(bundle).size / 2 ** 20).toFixed(2)} MB`, milliseconds(load)];
   });
   printTable(
