@@ -3,6 +3,7 @@ import { basename, join } from 'node:path';
 import { build } from 'esbuild';
 import './build-page.mjs';
 
+/** @type {import('esbuild').BuildOptions} */
 export const NODE_BUNDLE = {
   bundle: true,
   format: 'esm',
@@ -15,7 +16,10 @@ export const NODE_BUNDLE = {
   logLevel: 'warning',
 };
 
-/** Writes lambdas/NAME/index.mjs, the SDK included, beside the construct and the CDK app that deploy them. */
+/**
+ * Writes lambdas/NAME/index.mjs, the SDK included, beside the construct and the CDK app that deploy them.
+ * @param {string} outdir
+ */
 export async function buildLambdas(outdir) {
   const names = readdirSync('lambdas').map((file) => basename(file, '.ts'));
   await build({

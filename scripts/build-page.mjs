@@ -6,8 +6,10 @@ import { build } from 'esbuild';
 
 const CREDIT = '/* Includes Observable Plot (c) Observable, Inc. and D3 (c) Mike Bostock, under the ISC licence. */';
 
+/** @param {string} path */
 const inReport = (path) => fileURLToPath(new URL(`../lib/report/html/${path}`, import.meta.url));
 
+/** @param {string} entry */
 async function bundle(entry) {
   const { outputFiles } = await build({
     entryPoints: [inReport(entry)],

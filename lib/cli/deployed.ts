@@ -2,7 +2,6 @@ import { existsSync } from 'node:fs';
 import { messageOf, UserError } from '../feed/errors.js';
 import { loadSettings } from '../feed/settings/load.js';
 import { resolveSettings } from '../feed/settings/resolve.js';
-import type { Cloud } from '../pipeline/cloud.js';
 import { type Deployment, openDeployment } from '../pipeline/operate/deployment.js';
 
 export interface DeployedOptions {
@@ -27,6 +26,3 @@ export async function onDeployment<T>(
     throw fromAws ? new UserError(`The call to AWS failed (${error.name}): ${messageOf(error)}`) : error;
   }
 }
-
-export const deployedCloud = (options: DeployedOptions): Promise<Cloud> =>
-  onDeployment(options, async ({ cloud }) => cloud);

@@ -14,7 +14,7 @@ const LONGEST_STALL = 2 * MINUTE;
 export const feedTime = async (cloud: Cloud): Promise<number | undefined> =>
   cloud.feed.settings.deploy.clock === 'stored' ? readValue(cloud, CLOCK) : cloud.now();
 
-export async function setClock(cloud: Cloud, time: number): Promise<void> {
+async function setClock(cloud: Cloud, time: number): Promise<void> {
   if (cloud.feed.settings.deploy.clock !== 'stored')
     throw new UserError('Set `deploy.clock` to `stored` to drive the time.');
   await updateDocument(cloud, CLOCK, () => time);

@@ -5,16 +5,13 @@ import { feedTime } from './clock.js';
 import type { Cloud } from './cloud.js';
 import { allowanceOf } from './schedule.js';
 import { stow } from './store/blobs.js';
-import { readValue, updateDocument } from './store/documents.js';
+import { updateDocument } from './store/documents.js';
 import { toJson } from './store/format.js';
 import { OVERRIDES } from './store/state.js';
 import { alone } from './store/table.js';
 
 /** A window is kept this long after it could last matter, for a monitor that is catching up. */
 const KEPT_AFTER = 2 * DAY;
-
-export const readOverrides = async (cloud: Cloud): Promise<Overrides> =>
-  (await readValue(cloud, OVERRIDES)) ?? NO_OVERRIDES;
 
 /** The next tick reads the change. `change` may run more than once. */
 export async function changeOverrides(cloud: Cloud, change: (overrides: Overrides) => Overrides): Promise<void> {

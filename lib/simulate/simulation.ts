@@ -20,7 +20,7 @@ export interface SimulationOptions extends Partial<PlanOptions> {
   settings?: SettingsInput;
 }
 
-export const DEFAULTS = { seed: 1, stocks: 60, sessions: 15, start: '2024-03-04', warmUp: 10, stockFaults: 15 };
+const DEFAULTS = { seed: 1, stocks: 60, sessions: 15, start: '2024-03-04', warmUp: 10, stockFaults: 15 };
 const MOST = { stocks: 10_000, sessions: 2500 };
 
 /** The paper's Figure 1 and two more, a session apart. The fifteenth fault in a single stock is the divergence. */

@@ -8,7 +8,7 @@ import { slices } from '../../lib/pipeline/pool.js';
 import { DAY_FILE_HEADER } from '../../lib/simulate/csv.js';
 import { TableLedger } from './cloud-meter.js';
 
-export const BATCH = 100;
+const BATCH = 100;
 /** These periods come as a file for each stock, and the rest as one file. They span one checkpoint of seal. */
 export const SAMPLE = { from: 150, to: 170 };
 const SEAL_RESTARTS_EVERY = 120;

@@ -13,7 +13,7 @@ const VERSION = '3.8.0';
 const EVERY = 12;
 const HARD_RULES = ['duplicate', 'missing-value', 'negative-value', 'out-of-range'];
 
-/** A forest wants series that keep their level, so it gets each bar's move, range, log volume and lag. */
+/** A forest wants series that keep their level, and vary alike, so it gets move and range in basis points, and ten times log volume and lag. */
 function featuresOf(bars) {
   const zone = new Zone('America/New_York');
   const before = new Map();
@@ -23,10 +23,10 @@ function featuresOf(bars) {
       const last = before.get(symbol)?.day === day ? before.get(symbol) : { close, instant: instant - 60_000 };
       before.set(symbol, { day, close, instant });
       const features = [
-        Math.log(close / last.close),
-        Math.log(high / low),
-        Math.log1p(volume),
-        (instant - last.instant) / 60_000,
+        1e4 * Math.log(close / last.close),
+        1e4 * Math.log(high / low),
+        10 * Math.log1p(volume),
+        (instant - last.instant) / 6000,
       ];
       return features.every(Number.isFinite) ? `${symbol},${zone.format(instant)},${features}\n` : [];
     }),

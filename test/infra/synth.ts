@@ -28,7 +28,7 @@ export const propertiesOf = (template, type) =>
   Object.values(template.findResources(type)).map((resource) => resource.Properties);
 
 export const KEY = 'arn:aws:kms:us-east-1:111122223333:key/11111111-1111-1111-1111-111111111111';
-export const BUCKET_KEY = 'arn:aws:kms:us-east-1:111122223333:key/22222222-2222-2222-2222-222222222222';
+const BUCKET_KEY = 'arn:aws:kms:us-east-1:111122223333:key/22222222-2222-2222-2222-222222222222';
 export const UPLOADS_TOPIC = 'arn:aws:sns:us-east-1:111122223333:uploads';
 
 /** Between them, these use every part of the construct. */

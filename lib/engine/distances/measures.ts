@@ -14,9 +14,9 @@ export interface Distance {
 export type Measure = (layout: SummaryLayout, hour: Summary, ideal: Summary) => Distance;
 
 /** Added to each variance, so that a singular covariance has an inverse and a change in a constant field stands out. */
-export const RIDGE = 0.001;
+const RIDGE = 0.001;
 /** Added to each bin's count, so that an empty bin gives a large divergence and not an infinite one. */
-export const SMOOTHING = 0.5;
+const SMOOTHING = 0.5;
 
 const range = (length: number): number[] => Array.from({ length }, (_, i) => i);
 const sum = (values: number[]): number => values.reduce((total, value) => total + value, 0);

@@ -40,4 +40,3 @@ export const seriesSettings = z.union(
 );
 
 export type FieldSettings = z.output<typeof fieldSettings>;
-export type SeriesSettings = z.output<typeof seriesSettings>;

@@ -5,7 +5,7 @@ import { INGESTED_LATE } from '../../engine/uploads/upload-monitor.js';
 import type { Hour } from '../../feed/calendar.js';
 import type { Feed } from '../../feed/feed.js';
 
-export const VERDICT_FORMAT = 1;
+const VERDICT_FORMAT = 1;
 const LISTED_ENTITIES = 1000;
 
 /** Whether an incident speaks against an hour's data. Muting one stops its alert, and does not mend the data. */
