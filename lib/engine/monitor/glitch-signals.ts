@@ -1,12 +1,16 @@
 import type { Feed } from '../../feed/feed.js';
 import { gravePeriods } from '../adaptive/tuning.js';
 import type { Violation } from '../findings.js';
+import { median } from './hour-baseline.js';
 import { isMoving, type Market } from './market.js';
 import { fewestFeedWide, type Signal, severityOfShare } from './signal.js';
 import { counted, plural, who } from './words.js';
 
-/** A jump that the market does not explain is feed-wide when this share of the entities makes it. */
-const JUMP_SHARE = 0.25;
+/**
+ * A jump that the market does not explain is feed-wide when `share` of the entities makes it. News can move part of a
+ * feed by a little, so a jump under `slight` must reach `mostShare`.
+ */
+const JUMP = { share: 0.25, slight: 0.03, mostShare: 0.75 };
 const JUMPS = ['bad-tick', 'level-shift', 'split'];
 const REPEATS = ['duplicate', 'restated'];
 /** These have their own say, from the uploads or at the close. */
@@ -50,8 +54,9 @@ export function glitchSignals(
     if (group === 'jump') {
       const market = markets.find(({ time }) => time === since);
       const news = market !== undefined && isMoving(market) && members.every((glitch) => glitch.check !== 'split');
-      if (news || affected < Math.max(3, JUMP_SHARE * live))
-        return members.flatMap((glitch) => splitSignal(feed, glitch));
+      const size = median(members.map(({ observed, expected }) => Math.abs(Number(observed) / Number(expected) - 1)));
+      const share = size < JUMP.slight ? JUMP.mostShare : JUMP.share;
+      if (news || affected < Math.max(3, share * live)) return members.flatMap((glitch) => splitSignal(feed, glitch));
       const cause =
         'No market moves this far at once: the source, the currency or the mapping of ids may have changed.';
       return [

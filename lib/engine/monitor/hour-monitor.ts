@@ -77,7 +77,8 @@ export class HourMonitor {
   /** Takes the next hour. `outcomes` are those of its periods that were sealed, in order. */
   closeHour(session: Session, hour: Hour, outcomes: readonly PeriodOutcome[], overrides = NO_OVERRIDES): HourOutcome {
     const { row, signals } = scoreHour(this.feed, this.series, session, hour, outcomes);
-    if (outcomes.some(({ spoiled }) => spoiled)) {
+    const spoiled = outcomes.some((outcome) => outcome.spoiled);
+    if (spoiled) {
       this.spoiledDays = [...new Set([...this.spoiledDays, session.day])].slice(-SPOILED_DAYS_KEPT);
     }
     const known = this.withEvents(session, overrides);
@@ -86,7 +87,8 @@ export class HourMonitor {
     const expected = known.expected.filter(touching).map((window) => ({ ...window, to: Infinity }));
     for (const signal of signals)
       if (this.feed.isEnabled(signal.kind)) this.tracker.signal(hour.end, signal, { ...known, expected });
-    this.tracker.tick(hour.end, { ...known, expected });
+    // An hour that a feed-wide fault spoiled is no sign that anything else has recovered.
+    if (!spoiled) this.tracker.tick(hour.end, { ...known, expected });
     const changes = this.tracker.takeChanges();
     for (const { glitches, incidents } of outcomes) this.ledger.add(glitches, incidents);
     this.ledger.add([], changes.incidents);

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { elbowOf } from '../../../lib/engine/monitor/ledger.js';
-import { among, changing, findingsOf, simulated } from '../../support/bars.js';
+import { among, changing, findingsOf, simulated, without } from '../../support/bars.js';
 
 const { records, dates } = simulated({ stocks: 60, sessions: 14 });
 const noon = { sessions: [13], from: '12:00', to: '13:00' };
@@ -19,6 +19,12 @@ describe('SD(t)', () => {
       { kind: 'distortion', clock: '13:00', explanation: expect.stringContaining('close-in-range') },
     ]);
     expect(hourAt(found, '11:00').distortion.anomalous).toBe(false);
+  });
+
+  it('alerts once on a lasting fault, although an outage interrupts it', async () => {
+    const repeats = records.filter(among({ entities: ['101', '102'], sessions: [13], from: '10:00' }));
+    const interrupted = without([...records, ...repeats], { ...noon, to: '12:10' });
+    expect((await findingsOf(interrupted)).alerted.map(({ kind }) => kind)).toEqual(['distortion', 'outage']);
   });
 
   it('is anomalous when there are too few glitches', async () => {
