@@ -25,9 +25,18 @@ function orderOf(shop: string, date: string, period: number, count: number) {
   const price = cents(usual * random.between(0.95, 1.05));
   return {
     time: `${date} ${String(9 + (period >> 1)).padStart(2, '0')}:${period % 2 ? '30' : '00'}`,
-    ...{ shop, code: `${shop[0]}${count}`, zip, state, item },
-    ...{ payment: random.pick(['card', 'card', 'cash', 'phone']), status: 'paid', receipt: count },
-    ...{ price, tax: cents(price * (item === 'wine' ? 0.12 : rate)) as number | '', grams, takings: 0 },
+    shop,
+    code: `${shop[0]}${count}`,
+    zip,
+    state,
+    item,
+    payment: random.pick(['card', 'card', 'cash', 'phone']),
+    status: 'paid',
+    receipt: count,
+    price,
+    tax: cents(price * (item === 'wine' ? 0.12 : rate)) as number | '',
+    grams,
+    takings: 0,
     celsius: Math.round(random.between(35, 45)) / 10,
   };
 }

@@ -39,7 +39,10 @@ export async function readStatus(cloud: Cloud): Promise<Status> {
   const backfilled = backfill && !hourly.value ? await readBackfilledMonitors(cloud, backfill.origin) : undefined;
   const hours = new HourMonitor(feed, hourly.value?.monitor ?? backfilled?.hours);
   return {
-    ...{ now, sealedTo: sealed?.sealedTo, hoursTo: progress?.hoursTo, learnedThrough: baseline?.through },
+    now,
+    sealedTo: sealed?.sealedTo,
+    hoursTo: progress?.hoursTo,
+    learnedThrough: baseline?.through,
     lag: sealed && now !== undefined ? lagOf(feed, sealed.sealedTo, now) : 0,
     backfillWaiting: backfill?.origin === baseline?.origin ? undefined : backfill?.through,
     totals: sealed?.totals ?? noCounts(),

@@ -17,7 +17,13 @@ export function validator({ settings, table }: Feed, categories: ReadonlyMap<num
     const session = feed.calendar.after(day - 1);
     const period = Math.max(0, periodAt(session, time));
     const { periods } = latest.shard.score(session, period, period + 1, {
-      ...{ count: 1, entities: [entity], files: [''], entity: zero, file: zero, line: zero, rejections: [] },
+      count: 1,
+      entities: [entity],
+      files: [''],
+      entity: zero,
+      file: zero,
+      line: zero,
+      rejections: [],
       period: Uint16Array.of(period),
       values: Float64Array.from(values),
       categories: values.flatMap((value) => categories.get(value) ?? []),

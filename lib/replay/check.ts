@@ -88,14 +88,21 @@ async function writeResults(
   const all = [...[...incidents.values()].sort((a, b) => a.detected - b.detected), ...(unread ? [unread] : [])];
   const { entities, suspectAbove } = replay.hours.ranking();
   const summary: Summary = {
-    ...{ files: notes.files, entities: intake.catalogue.entities.length, ...replay.counts },
+    files: notes.files,
+    entities: intake.catalogue.entities.length,
+    ...replay.counts,
     detector: feed.settings.detector,
     from: first <= last ? feed.zone.format(first) : null,
     to: first <= last ? feed.zone.format(last) : null,
-    ...{ ...totals, incidents: all.length, alerted: all.filter(({ alerted }) => alerted).length },
-    ...{ suspects: entities.filter(({ suspect }) => suspect).length, suspectAbove },
+    ...totals,
+    incidents: all.length,
+    alerted: all.filter(({ alerted }) => alerted).length,
+    suspects: entities.filter(({ suspect }) => suspect).length,
+    suspectAbove,
     warmingUp: entities.filter(({ warmingUp }) => warmingUp).length,
-    ...{ ...inputRemarks(intake), skipped: notes.skipped, refused: notes.refused },
+    ...inputRemarks(intake),
+    skipped: notes.skipped,
+    refused: notes.refused,
     unmatchedSymbols: [...replay.unmatchedSymbols].sort(),
   };
   out.append('entities.csv', tables.ENTITIES_HEADER + entities.map(tables.entityLine).join(''));

@@ -30,8 +30,14 @@ function addRemark(remarks: Map<string, Remark>, { text, files, first }: Remark)
 /** What the reader said of many files, without a report for each. */
 export class FileNotes {
   readonly data: FileNotesData = {
-    ...{ files: 0, rows: 0, rejections: [], skipped: [], refused: [] },
-    ...{ headers: new Map(), assumptions: new Map(), warnings: new Map() },
+    files: 0,
+    rows: 0,
+    rejections: [],
+    skipped: [],
+    refused: [],
+    headers: new Map(),
+    assumptions: new Map(),
+    warnings: new Map(),
   };
 
   add(number: number, { file, rows, rejections, skipped, refused, header, assumptions, warnings }: FileReport): void {

@@ -32,10 +32,16 @@ export function inputIncident({ feed, notes, unplaced, first, last }: Intake): I
   if (lost.length === 0) return undefined;
   const time = first <= last ? last : Number.NaN;
   return {
-    ...{ id: `${feed.settings.name}-files`, kind: 'files', severity: 'warning', started: time, detected: time },
+    id: `${feed.settings.name}-files`,
+    kind: 'files',
+    severity: 'warning',
+    started: time,
+    detected: time,
     summary: `${counted(new Set(lost.map(({ file }) => file)).size, 'file')} could not be read in full`,
     explanation: `${lost[0].file}: ${lost[0].reason}`,
-    ...{ alerted: true, entities: [], file: lost[0].file },
+    alerted: true,
+    entities: [],
+    file: lost[0].file,
   };
 }
 

@@ -15,7 +15,9 @@ export interface Inputs {
 }
 
 export const inputsOf = (feed: Feed, paths: string[], reference?: string): Inputs => ({
-  ...{ folder: process.cwd(), paths, reference },
+  folder: process.cwd(),
+  paths,
+  reference,
   settings: { ...feed.settings, deploy: undefined },
 });
 

@@ -68,7 +68,10 @@ export async function inspectFiles(feed: Feed, paths: string[], options: Inspect
         continue;
       }
       return {
-        ...{ entity, records: own?.records ?? 0, due: session.due, warmingUp },
+        entity,
+        records: own?.records ?? 0,
+        due: session.due,
+        warmingUp,
         violations: [...result.glitches, ...result.explained]
           .filter((violation) => violation.entity === entity)
           .sort((a, b) => a.time - b.time),

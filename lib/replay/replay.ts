@@ -114,7 +114,11 @@ export class Replay {
     const changes = [...periods, ...hours, ...checked];
     const alerts = [...changes.flatMap((change) => change.alerts), ...this.hours.closeSession(session, days)];
     return {
-      ...{ session, periods, days, reference, hours: hours.map(({ row }) => row) },
+      session,
+      periods,
+      days,
+      reference,
+      hours: hours.map(({ row }) => row),
       glitches: [...periods, ...checked].flatMap((outcome) => outcome.glitches),
       explained: [...periods, ...checked].flatMap((outcome) => outcome.explained),
       incidents: changes.flatMap((change) => change.incidents),

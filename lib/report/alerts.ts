@@ -110,8 +110,14 @@ export function alertJson(feed: Feed, alert: Alert) {
   const briefs = (incidents: Incident[]) => incidents.slice(0, LISTED.incidents).map((one) => brief(one, NAMED));
   const { id, phase, severity } = alert;
   return {
-    ...{ format: ALERT_FORMAT, feed: feed.settings.name, id, key: phase === 'digest' ? id : alert.incident.id },
-    ...{ phase, severity, time: feed.zone.format(alert.time), ...alertText(feed, alert) },
+    format: ALERT_FORMAT,
+    feed: feed.settings.name,
+    id,
+    key: phase === 'digest' ? id : alert.incident.id,
+    phase,
+    severity,
+    time: feed.zone.format(alert.time),
+    ...alertText(feed, alert),
     incident: phase === 'digest' ? undefined : brief(alert.incident, LISTED.entities),
     digest:
       phase === 'digest'

@@ -67,7 +67,16 @@ export function incidentJson(feed: Feed, incident: Incident) {
     (time) => timeText(feed, time) ?? null,
   );
   return {
-    ...{ id, kind, severity, started, detected, resolved, alerted, summary, explanation, entities },
+    id,
+    kind,
+    severity,
+    started,
+    detected,
+    resolved,
+    alerted,
+    summary,
+    explanation,
+    entities,
     names: entities.map((entity) => feed.nameOf(entity)),
     resolution: incident.resolution ?? null,
     observed: incident.observed ?? null,

@@ -31,7 +31,9 @@ function simulatedBars() {
   return simulation.stocks.flatMap(({ index, ticker }) =>
     simulation.sessions.flatMap(({ date }, session) =>
       simulation.bars(index, session).map(({ time, open, high, low, close, volume }) => ({
-        ...{ stock: ticker, date, clock: simulation.feed.zone.format(time).slice(11, 16) },
+        stock: ticker,
+        date,
+        clock: simulation.feed.zone.format(time).slice(11, 16),
         values: [open, high, low, close, volume],
       })),
     ),

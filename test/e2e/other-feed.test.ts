@@ -41,7 +41,10 @@ const files = Array.from({ length: DAYS }, (_, day) => dayFile(day));
 const settingsOf = (name, deploy) => ({
   name,
   words: { entity: 'counter', record: 'reading' },
-  ...{ period: '1h', timezone: 'UTC', calendar: 'always', warmUpSessions: 2 },
+  period: '1h',
+  timezone: 'UTC',
+  calendar: 'always',
+  warmUpSessions: 2,
   input: { entity: { column: 'counter' } },
   fields: { bikes: { type: 'integer', min: 0 }, battery: { behaves: 'other', min: 10 } },
   deploy: { clock: 'stored', prefix: 'counts/', shards: 2, ...deploy },

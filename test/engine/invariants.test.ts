@@ -50,7 +50,11 @@ it('finds nothing different before a time when the input is cut there', async ()
 function recordsOf(feed, all) {
   const entities = [...new Set(all.map(({ entity }) => entity))];
   return {
-    ...{ count: all.length, entities, files: ['bars.csv'], categories: [], rejections: [] },
+    count: all.length,
+    entities,
+    files: ['bars.csv'],
+    categories: [],
+    rejections: [],
     entity: Uint32Array.from(all, ({ entity }) => entities.indexOf(entity)),
     period: Uint16Array.from(all, ({ period }) => period),
     file: new Uint32Array(all.length),

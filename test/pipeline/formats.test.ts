@@ -38,8 +38,14 @@ async function writeFixture() {
   await stack.upload(waiting.key, waiting.body, waiting.uploaded);
   const { totals } = await stack.status();
   const fixture = {
-    ...{ settings: scenario.simulation.settings, table: scenario.feed.table, items: await itemsOf(stack) },
-    ...{ incident: stack.alerts.at(-1).key, totals, waiting, files, sealed },
+    settings: scenario.simulation.settings,
+    table: scenario.feed.table,
+    items: await itemsOf(stack),
+    incident: stack.alerts.at(-1).key,
+    totals,
+    waiting,
+    files,
+    sealed,
   };
   writeFileSync(fixtureOf(FORMAT), gzipSync(JSON.stringify(fixture)));
 }

@@ -7,18 +7,26 @@ import { csvLine } from '../../lib/report/tables.js';
 const feed = new Feed(resolveSettings(), [{ id: '968', name: 'HAL', attributes: {} }]);
 const started = Date.parse('2019-08-12T15:18:00-04:00');
 const incident = {
-  ...{ id: 'feedwatch-outage-20190812T1918Z', kind: 'outage', severity: 'critical', started, detected: started },
-  ...{ alerted: true, summary: 'No bars from 9 of 14 stocks', explanation: 'Part of the feed has stopped.' },
-  ...{
-    entities: ['968', '2'],
-    affected: 9,
-    observed: '5 stocks reporting',
-    expected: 'about 14',
-    file: 'bars/968.csv',
-  },
+  id: 'feedwatch-outage-20190812T1918Z',
+  kind: 'outage',
+  severity: 'critical',
+  started,
+  detected: started,
+  alerted: true,
+  summary: 'No bars from 9 of 14 stocks',
+  explanation: 'Part of the feed has stopped.',
+
+  entities: ['968', '2'],
+  affected: 9,
+  observed: '5 stocks reporting',
+  expected: 'about 14',
+  file: 'bars/968.csv',
 };
 const alertOf = (phase, changes = {}) => ({
-  ...{ id: `${incident.id}:${phase}`, time: started + 600_000, severity: 'critical', phase },
+  id: `${incident.id}:${phase}`,
+  time: started + 600_000,
+  severity: 'critical',
+  phase,
   incident: { ...incident, ...changes },
 });
 

@@ -45,14 +45,34 @@ export interface Mix extends Counts {
 const PULL = 10;
 
 export const newMix = (day: number): Mix => ({
-  ...{ all: 0, slots: {}, known: [], day, sessions: 0, troubledSessions: 0 },
-  ...{ blockSince: 0, blockRecords: 0, blocks: 0, crowded: false },
+  all: 0,
+  slots: {},
+  known: [],
+  day,
+  sessions: 0,
+  troubledSessions: 0,
+  blockSince: 0,
+  blockRecords: 0,
+  blocks: 0,
+  crowded: false,
 });
 
 export const newKnown = (text: string, lone: boolean): Known => ({
-  ...{ all: 0, slots: {}, text, lone, observed: 0, expected: 0, dispersion: 1 },
-  ...{ drift: 0, driftSince: 0, shifted: false },
-  ...{ absentSince: 0, absentFor: 0, missed: 0, mostMissed: 0, vanished: false },
+  all: 0,
+  slots: {},
+  text,
+  lone,
+  observed: 0,
+  expected: 0,
+  dispersion: 1,
+  drift: 0,
+  driftSince: 0,
+  shifted: false,
+  absentSince: 0,
+  absentFor: 0,
+  missed: 0,
+  mostMissed: 0,
+  vanished: false,
 });
 
 export function expectedShare(mix: Mix, known: Known, slot: number): number {

@@ -162,7 +162,10 @@ export class ShareWatch {
     const since = gone?.absentSince ?? Math.min(...moved.map(({ driftSince }) => driftSince));
     return [
       {
-        ...{ kind: 'category', key: field, severity: 'warning', since },
+        kind: 'category',
+        key: field,
+        severity: 'warning',
+        since,
         summary: told?.detail ?? `The mix of ${field} has changed`,
         cause: `Part of the feed may be missing, or its source may now label ${field} another way.`,
         checks: [`${field}-${gone ? 'vanished' : 'share'}`],

@@ -96,11 +96,17 @@ export function checkGroups(
     const apart = ids.map(relationOf).filter(({ length }) => length >= LASTING);
     if (apart.length === 0) continue;
     signals.push({
-      ...{ kind: 'divergence', key: `${field}:${ids}`, severity: 'warning', isolated: true, since: apart[0].since },
+      kind: 'divergence',
+      key: `${field}:${ids}`,
+      severity: 'warning',
+      isolated: true,
+      since: apart[0].since,
       summary: `${name}: ${field} has diverged`,
       cause: 'These streams usually move together, so one of them may be incomplete.',
       observed: `${factorText(Math.exp(-Math.abs(apart[0].latest)))} the usual ratio`,
-      ...{ expected: 'a steady ratio', entities: ids, file: present[0]?.file },
+      expected: 'a steady ratio',
+      entities: ids,
+      file: present[0]?.file,
     });
   }
   return { violations, signals };

@@ -98,10 +98,18 @@ function splitSignal(feed: Feed, { check, entity, time, detail, observed, expect
   if (check !== 'split') return [];
   return [
     {
-      ...{ kind: 'split', key: entity, severity: 'warning', since: time, momentary: true, isolated: true },
+      kind: 'split',
+      key: entity,
+      severity: 'warning',
+      since: time,
+      momentary: true,
+      isolated: true,
       summary: `${feed.nameOf(entity)}: ${detail}`,
       cause: 'A probable split. Values before and after it are not comparable unless they are adjusted.',
-      ...{ entities: [entity], observed: String(observed), expected: `about ${expected}`, file },
+      entities: [entity],
+      observed: String(observed),
+      expected: `about ${expected}`,
+      file,
     },
   ];
 }

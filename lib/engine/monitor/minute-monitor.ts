@@ -65,8 +65,12 @@ export class MinuteMonitor {
     state?: MinuteState,
   ) {
     const { tracked, conditions, ...own } = state ?? {
-      ...{ tracked: [], conditions: { held: [], members: {} }, spread: newSpreadState() },
-      ...{ markets: [], across: newAcrossState(), verdict: newVerdict() },
+      tracked: [],
+      conditions: { held: [], members: {} },
+      spread: newSpreadState(),
+      markets: [],
+      across: newAcrossState(),
+      verdict: newVerdict(),
     };
     this.tracker = new Tracker(feed, tracked, feed.period);
     this.conditions = new Conditions(conditions, gravePeriods(feed));

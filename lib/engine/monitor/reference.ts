@@ -57,7 +57,11 @@ export function crossCheck(
   const signals: Signal[] = ruleSignals(feed, session, violations, wide);
   if (entities.length >= wide) {
     signals.push({
-      ...{ kind: 'reference', severity: 'warning', since: session.starts[0], momentary: true, entities },
+      kind: 'reference',
+      severity: 'warning',
+      since: session.starts[0],
+      momentary: true,
+      entities,
       summary: `${entities.length} of ${counted(matched.size, feed.settings.words.entity)} disagree with the reference`,
       cause: `One of the two sources is wrong or incomplete for ${session.date}.`,
       file: mismatched[0].file,

@@ -162,8 +162,18 @@ export class Tracker {
     const stem = `${this.feed.settings.name}-${kind}-${stamp}Z`;
     const twins = this.tracked.filter(({ incident }) => incident.id.startsWith(stem)).length;
     const incident: Incident = {
-      ...{ id: twins === 0 ? stem : `${stem}-${twins + 1}`, kind, severity, started: since, detected: time },
-      ...{ alerted: false, summary, explanation: cause, entities: [], observed, expected, affected },
+      id: twins === 0 ? stem : `${stem}-${twins + 1}`,
+      kind,
+      severity,
+      started: since,
+      detected: time,
+      alerted: false,
+      summary,
+      explanation: cause,
+      entities: [],
+      observed,
+      expected,
+      affected,
     };
     const { checks, spoilsLearning, isolated, quiet, calm } = signal;
     const traits = { key, cause, checks, spoilsLearning, isolated, quiet, calm };

@@ -21,8 +21,19 @@ export function breachesOfReference(feed: Feed, session: Session, day: EntityDay
     if (!(minus(observed, low) < 0 || minus(observed, high) > 0)) return [];
     if (except.some((exception) => coversDay(feed, exception, entity, session.date))) return [];
     return {
-      ...{ entity, time, detected: time, type: 4, check: name, severity, field, file: row.file, line: row.line },
-      ...{ observed: rounded(observed), expected, low: rounded(low), high: rounded(high) },
+      entity,
+      time,
+      detected: time,
+      type: 4,
+      check: name,
+      severity,
+      field,
+      file: row.file,
+      line: row.line,
+      observed: rounded(observed),
+      expected,
+      low: rounded(low),
+      high: rounded(high),
       detail: `the daily ${reference} of ${field} is ${rounded(observed)}, and the reference has ${expected}`,
     };
   });
@@ -35,8 +46,15 @@ export function ruleSignals(feed: Feed, session: Session, violations: readonly V
     if (severity === 'info' || breaches.length < (severity === 'critical' ? 1 : wide)) return [];
     const entities = breaches.map(({ entity }) => entity);
     return {
-      ...{ kind: 'rule', key: name, checks: [name], severity, since: session.starts[0], entities },
-      ...{ momentary: true, isolated: true, file: breaches[0].file },
+      kind: 'rule',
+      key: name,
+      checks: [name],
+      severity,
+      since: session.starts[0],
+      entities,
+      momentary: true,
+      isolated: true,
+      file: breaches[0].file,
       summary: `Rule ${name} is broken by ${who(feed, entities)}`,
       cause: `For ${feed.nameOf(entities[0])} on ${session.date}, ${breaches[0].detail}.`,
     };

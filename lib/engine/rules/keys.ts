@@ -113,7 +113,10 @@ export function checkKeys(
   const terms = [...key, ...dependent].map((name) => names.term(name));
   const shared = { time, detected: time, type: constraintType(terms, true), check: rule.name, severity: rule.severity };
   return breaches.map(({ entity, file, line, values }) => ({
-    ...{ entity, ...shared, file, line },
+    entity,
+    ...shared,
+    file,
+    line,
     ...describe(rule, values.slice(2)),
   }));
 }

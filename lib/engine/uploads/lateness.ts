@@ -56,7 +56,11 @@ export function latenessSignal(
   const { deploy, words } = feed.settings;
   const enough = Math.ceil(Math.max(state.delay, durationOf(deploy.expectedDelay) + MINUTE) / MINUTE);
   return {
-    ...{ kind: 'always-late', severity: 'critical', since: state.since, neverNormal: true, spoilsLearning: true },
+    kind: 'always-late',
+    severity: 'critical',
+    since: state.since,
+    neverNormal: true,
+    spoilsLearning: true,
     summary: `Most ${plural(words.record)} come too late to be checked`,
     cause: `If this is how the feed is delivered, set \`deploy.expectedDelay\` to ${enough}m or more.`,
     observed: `${counted(state.late, `late ${words.record}`)}, up to ${lengthText(state.delay)} after their period`,

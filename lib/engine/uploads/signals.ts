@@ -8,7 +8,11 @@ export const CALM = 60;
 
 /** It has the kind of the feed layer's own signal for repeats, so that the two make one incident. */
 export const resendSignal = (feed: Feed, since: number, records: number, file?: string): Signal => ({
-  ...{ kind: 'duplicates', severity: 'warning', since, calm: CALM, checks: ['duplicate', 'restated', 'late'] },
+  kind: 'duplicates',
+  severity: 'warning',
+  since,
+  calm: CALM,
+  checks: ['duplicate', 'restated', 'late'],
   summary: 'History is being uploaded in bulk',
   cause: 'Files for periods that are already sealed are landing. To learn from them, run `feedwatch backfill`.',
   observed: `${counted(records, feed.settings.words.record)} so far`,

@@ -41,8 +41,11 @@ export interface UploadState {
 const nothingPending = (): Pending => ({ unusable: [], latecomers: [], resent: 0 });
 
 export const newUploadState = (): UploadState => ({
-  ...{ arrivals: {}, series: newArrivalState(), lateness: newLatenessState() },
-  ...{ pending: nothingPending(), resending: 0 },
+  arrivals: {},
+  series: newArrivalState(),
+  lateness: newLatenessState(),
+  pending: nothingPending(),
+  resending: 0,
 });
 
 /** One period lists at most this many findings of each sort. Every row is counted all the same. */

@@ -50,7 +50,9 @@ async function scoreHours(cloud: Cloud): Promise<HoursOutput> {
   const baseline = isNews ? backfill : sealed.baseline;
   const picked = new PortraitPicker().pick(periods);
   const shards = everyShard(sealed.shards).map((shard) => ({
-    ...{ day: session.day, shard, baseline: baseline?.shards[shard] ?? '' },
+    day: session.day,
+    shard,
+    baseline: baseline?.shards[shard] ?? '',
     resumes: skipsPeriods(cloud.feed, baseline?.scoredTo, sealed.scoredFrom),
     portrayed: picked.filter((entity) => shardOf(entity, sealed.shards) === shard),
   }));

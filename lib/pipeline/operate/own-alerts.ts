@@ -10,7 +10,10 @@ function alertOf(gist: Gist, resolved?: number): Alert {
   return resolved === undefined
     ? { id: `${id}-opened`, phase: 'opened', time: started, severity, incident }
     : {
-        ...{ id: `${id}-resolved`, phase: 'resolved', time: resolved, severity },
+        id: `${id}-resolved`,
+        phase: 'resolved',
+        time: resolved,
+        severity,
         incident: { ...incident, resolved, resolution: 'recovered' },
       };
 }
@@ -24,8 +27,14 @@ export function alarmAlert({ alarmData }: CloudWatchAlarmEvent): Alert | undefin
   const [summary, runbook] = (configuration.description ?? alarmName).split('\n');
   return alertOf(
     {
-      ...{ id: `${alarmName}-${started}`, kind: 'monitor', severity: 'critical', started, summary },
-      ...{ explanation: 'A fault in the monitor, not in the feed.', observed: raised.reason, file: runbook },
+      id: `${alarmName}-${started}`,
+      kind: 'monitor',
+      severity: 'critical',
+      started,
+      summary,
+      explanation: 'A fault in the monitor, not in the feed.',
+      observed: raised.reason,
+      file: runbook,
     },
     raised === state ? undefined : Date.parse(state.timestamp),
   );
@@ -34,8 +43,12 @@ export function alarmAlert({ alarmData }: CloudWatchAlarmEvent): Alert | undefin
 /** An alert and its all-clear, so that a pager is not left with an open incident. */
 export function testAlerts(feed: string, severity: Severity, now: number): Alert[] {
   const gist = {
-    ...{ id: `${feed}-test-${now}`, kind: 'test', severity, started: now },
-    ...{ summary: 'This is a test. Nothing is wrong', explanation: 'Someone ran `feedwatch test-alert`.' },
+    id: `${feed}-test-${now}`,
+    kind: 'test',
+    severity,
+    started: now,
+    summary: 'This is a test. Nothing is wrong',
+    explanation: 'Someone ran `feedwatch test-alert`.',
   };
   return [alertOf(gist), alertOf(gist, now)];
 }

@@ -53,7 +53,13 @@ export function resultOf({ session, periods, record }: Omit<StoredSession, 'inde
   const rows = structuredClone(hours);
   if (rows.length > 0) rows[rows.length - 1].glitches[3] += mismatches.length;
   return {
-    ...{ session, periods, days, reference, portraits, hours: rows, alerts: [] },
+    session,
+    periods,
+    days,
+    reference,
+    portraits,
+    hours: rows,
+    alerts: [],
     glitches: [...periods.flatMap(({ glitches }) => glitches), ...mismatches],
     explained: [
       ...periods.flatMap(({ explained }) => explained),

@@ -31,13 +31,14 @@ export function verdictOf(feed: Feed, hour: Hour, outcomes: readonly PeriodOutco
   ] as const;
   const [, verdict, reason] = cases.find(([holds]) => holds) ?? [true, 'pass', null];
   return {
-    ...{
-      format: VERDICT_FORMAT,
-      feed: feed.settings.name,
-      hour: feed.zone.format(hour.start),
-      end: feed.zone.format(hour.end),
-    },
-    ...{ verdict, reason, records, glitches: outcomes.reduce((total, { glitches }) => total + glitches.length, 0) },
+    format: VERDICT_FORMAT,
+    feed: feed.settings.name,
+    hour: feed.zone.format(hour.start),
+    end: feed.zone.format(hour.end),
+    verdict,
+    reason,
+    records,
+    glitches: outcomes.reduce((total, { glitches }) => total + glitches.length, 0),
     incidents: incidents.map(({ id, kind, severity, summary }) => ({ id, kind, severity, summary })),
     entityCount: entities.length,
     entities: entities.slice(0, LISTED_ENTITIES),

@@ -25,8 +25,14 @@ function firstState({ feed }: Cloud, now: number): SealState {
   const { session, period } = nextPeriod(feed, now);
   const since = session.starts[period];
   return {
-    ...{ shards: feed.settings.deploy.shards, since, day: session.day, sealedTo: since, scoredFrom: since },
-    ...{ recent: { records: [], peak: 0, filesPerRecord: 0 }, uploads: newUploadState(), totals: noCounts() },
+    shards: feed.settings.deploy.shards,
+    since,
+    day: session.day,
+    sealedTo: since,
+    scoredFrom: since,
+    recent: { records: [], peak: 0, filesPerRecord: 0 },
+    uploads: newUploadState(),
+    totals: noCounts(),
   };
 }
 

@@ -83,10 +83,15 @@ export class ParcelBuilder {
   build(): Parcel {
     const { time, entity, delivery, line, values } = this.columns;
     return {
-      ...{ entities: [...this.entities.keys()], deliveries: this.deliveries },
-      ...{ categories: [...this.categories], rejections: this.rejections },
-      ...{ time: new Float64Array(time), values: new Float64Array(values) },
-      ...{ entity: new Uint32Array(entity), delivery: new Uint32Array(delivery), line: new Uint32Array(line) },
+      entities: [...this.entities.keys()],
+      deliveries: this.deliveries,
+      categories: [...this.categories],
+      rejections: this.rejections,
+      time: new Float64Array(time),
+      values: new Float64Array(values),
+      entity: new Uint32Array(entity),
+      delivery: new Uint32Array(delivery),
+      line: new Uint32Array(line),
     };
   }
 }
@@ -154,7 +159,12 @@ export function recordsOf(parcel: Parcel, session: Session): Records {
   const ranks = new Uint32Array(order.length);
   for (const [rank, place] of order.entries()) ranks[place] = rank;
   return {
-    ...{ count: entity.length, entities, entity, line, values, categories },
+    count: entity.length,
+    entities,
+    entity,
+    line,
+    values,
+    categories,
     files: order.map((place) => deliveries[place][1]),
     file: parcel.delivery.map((place) => ranks[place]),
     period: new Uint16Array(parcel.time.map((time) => periodAt(session, time))),

@@ -84,7 +84,13 @@ export class Accounts {
       const attributes = Object.entries(this.feed.rowOf(entity)?.attributes ?? {}).slice(0, ATTRIBUTES.most);
       return [
         {
-          ...{ id: entity, name, records, suspect, warmingUp, compared, differing },
+          id: entity,
+          name,
+          records,
+          suspect,
+          warmingUp,
+          compared,
+          differing,
           attributes: attributes.map(([column, value]) => [column, cut(value, ATTRIBUTES.longest)]),
           glitches: sum([...account.checks.values()]),
           distortion: records > 0 ? rounded(distortion, 4) : null,

@@ -92,7 +92,10 @@ export class ReportBuilder {
     const { entities, suspectAbove, total, suspects, warmingUp } = this.accounts.finish(this.timeline.columns, needed);
     const checks = [...this.checks.values()].sort((a, b) => b.glitches - a.glitches);
     const totals = {
-      ...{ sessions, records, entities: total, suspects },
+      sessions,
+      records,
+      entities: total,
+      suspects,
       incidents: all.length + this.dropped.incidents,
       alerted: alerts.length + this.dropped.alerted,
     };
@@ -103,8 +106,19 @@ export class ReportBuilder {
     const omitted = (shown: number, of: number, what: string) =>
       shown < of ? [`${what} ${withCommas(shown)} of ${withCommas(of)}.`] : [];
     return {
-      ...{ name, words, detector, zone: feed.zone.name, period: feed.period, range, totals, checks, incidents },
-      ...{ ...timeline, ...extras, suspectAbove, elbow: distortion.suspectAbovePercent === undefined },
+      name,
+      words,
+      detector,
+      zone: feed.zone.name,
+      period: feed.period,
+      range,
+      totals,
+      checks,
+      incidents,
+      ...timeline,
+      ...extras,
+      suspectAbove,
+      elbow: distortion.suspectAbovePercent === undefined,
       measure: distortion.measure,
       reference: field ? { field, tolerance: reference.tolerancePercent / 100 } : undefined,
       verdict: verdictOf({ words, totals, glitches, warmingUp, alerts }),
@@ -145,8 +159,12 @@ export class ReportBuilder {
       const files = incident.files?.slice(0, room > LIMITS.entitiesNamed / 2 ? undefined : 3);
       room -= entities.length;
       return {
-        ...{ ...incident, entities, files, entityCount: incident.entities.length },
-        ...{ started: wall(incident.started), detected: wall(incident.detected) },
+        ...incident,
+        entities,
+        files,
+        entityCount: incident.entities.length,
+        started: wall(incident.started),
+        detected: wall(incident.detected),
         resolved: incident.resolved === undefined ? undefined : wall(incident.resolved),
       };
     });
@@ -157,7 +175,11 @@ function shortened(summary: Summary): Summary {
   const some = <T>(list: T[]) => list.slice(0, LIMITS.remarks);
   const { assumptions, warnings, skipped, refused, unmatchedSymbols } = summary;
   return {
-    ...{ ...summary, assumptions: some(assumptions), warnings: some(warnings) },
-    ...{ skipped: some(skipped), refused: some(refused), unmatchedSymbols: some(unmatchedSymbols) },
+    ...summary,
+    assumptions: some(assumptions),
+    warnings: some(warnings),
+    skipped: some(skipped),
+    refused: some(refused),
+    unmatchedSymbols: some(unmatchedSymbols),
   };
 }

@@ -69,7 +69,10 @@ export class Timeline {
 
   private hourOf({ hour, glitches, rate, distortion, sources }: HourRow): PageHour {
     return {
-      ...{ time: this.feed.zone.wallOf(hour), glitches, rate: measureOf(rate), distortion: measureOf(distortion) },
+      time: this.feed.zone.wallOf(hour),
+      glitches,
+      rate: measureOf(rate),
+      distortion: measureOf(distortion),
       sources:
         sources && distortion.anomalous
           ? { fields: leading(sources.fields), entities: leading(sources.entities) }

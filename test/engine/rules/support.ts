@@ -16,7 +16,11 @@ function recordsOf(feed, rows) {
   const entities = [...new Set(rows.map(({ entity }) => entity))];
   const cells = rows.flatMap((row) => feed.fields.map(({ name }) => row[name] ?? Number.NaN));
   return {
-    ...{ count: rows.length, entities, files: ['rows.csv'], file: new Uint32Array(rows.length), rejections: [] },
+    count: rows.length,
+    entities,
+    files: ['rows.csv'],
+    file: new Uint32Array(rows.length),
+    rejections: [],
     entity: Uint32Array.from(rows, ({ entity }) => entities.indexOf(entity)),
     period: Uint16Array.from(rows, ({ period }) => period),
     line: Uint32Array.from(rows, ({ line }) => line),

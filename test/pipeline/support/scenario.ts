@@ -14,7 +14,10 @@ export const HISTORY_SESSIONS = 8;
 export class Scenario {
   constructor({ faults = [], settings = {}, live = 2, stocks = 8 } = {}) {
     this.simulation = new Simulation({
-      ...{ stocks, sessions: HISTORY_SESSIONS + live, warmUp: HISTORY_SESSIONS, faults },
+      stocks,
+      sessions: HISTORY_SESSIONS + live,
+      warmUp: HISTORY_SESSIONS,
+      faults,
       settings: { calendar: { name: 'nyse', close: '10:10' }, ...settings, deploy: { shards: 3, ...settings.deploy } },
     });
     this.feed = this.simulation.feed;

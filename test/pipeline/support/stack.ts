@@ -52,13 +52,18 @@ export class Stack {
     stack.dynamo = new DynamoDBClient({});
     stack.s3 = new S3Client({ forcePathStyle: true });
     stack.resources = {
-      ...{ table: id, watchedBucket: watchedBucket ?? `watched-${id}`, resultsBucket: `results-${id}` },
-      ...{ topicArn: 'arn:aws:sns:us-east-1:000000000000:alerts', queueUrl: 'queue', stateMachineArn: 'machine' },
+      table: id,
+      watchedBucket: watchedBucket ?? `watched-${id}`,
+      resultsBucket: `results-${id}`,
+      topicArn: 'arn:aws:sns:us-east-1:000000000000:alerts',
+      queueUrl: 'queue',
+      stateMachineArn: 'machine',
     };
     const keys = [TABLE.partitionKey, TABLE.sortKey];
     await stack.dynamo.send(
       new CreateTableCommand({
-        ...{ TableName: id, BillingMode: 'PAY_PER_REQUEST' },
+        TableName: id,
+        BillingMode: 'PAY_PER_REQUEST',
         AttributeDefinitions: keys.map((AttributeName) => ({ AttributeName, AttributeType: 'S' })),
         KeySchema: keys.map((AttributeName, i) => ({ AttributeName, KeyType: i ? 'RANGE' : 'HASH' })),
       }),
@@ -111,7 +116,9 @@ export class Stack {
     );
     const object = {
       key: new URLSearchParams({ key }).toString().slice(4).replaceAll('%2F', '/'),
-      ...{ size: Buffer.byteLength(body), eTag: ETag.replaceAll('"', ''), versionId: VersionId },
+      size: Buffer.byteLength(body),
+      eTag: ETag.replaceAll('"', ''),
+      versionId: VersionId,
       sequencer: (++sequence).toString(16).toUpperCase(),
     };
     const record = {

@@ -82,7 +82,12 @@ describe('digests of a replay', () => {
     const periods = today.periods.slice(20, 95);
     const late = { entity: '102', time: periods[5].time, detected: periods[8].time, type: 1, check: 'late', field: '' };
     const soFar = {
-      ...{ ...today, periods, hours: [], days: [], portraits: [], explained: [] },
+      ...today,
+      periods,
+      hours: [],
+      days: [],
+      portraits: [],
+      explained: [],
       glitches: [...periods.flatMap(({ glitches }) => glitches), late],
       incidents: periods.flatMap(({ incidents }) => incidents),
     };

@@ -30,16 +30,19 @@ export function* generatedDigests(feed, { stocks, sessions }) {
     const { day, periods, starts, date } = session;
     const each = (make) => Array.from({ length: periods }, make);
     const flag = (id) => ({
-      ...{
-        entity: id,
-        time: starts[below(periods)],
-        type: 3,
-        check: CHECKS[below(4)],
-        field: 'close',
-        score: price(5),
-      },
-      ...{ observed: price(90), expected: price(80), low: price(79), high: price(81), detail: `+${price(9)}%` },
-      ...{ file: `bars/${date}/${id}.csv`, line: below(1e5) },
+      entity: id,
+      time: starts[below(periods)],
+      type: 3,
+      check: CHECKS[below(4)],
+      field: 'close',
+      score: price(5),
+      observed: price(90),
+      expected: price(80),
+      low: price(79),
+      high: price(81),
+      detail: `+${price(9)}%`,
+      file: `bars/${date}/${id}.csv`,
+      line: below(1e5),
     });
     const ours = entity.map((_, i) => price(20 + (i % 400)));
     const panel = (field, make) => ({
@@ -52,22 +55,38 @@ export function* generatedDigests(feed, { stocks, sessions }) {
       band: { expected: each(make), low: each(make), high: each(make) },
     });
     const sketch = (id) => ({
-      ...{ entity: id, day, flags: [flag(id)], glitches: 1, trGlitches: 1 },
+      entity: id,
+      day,
+      flags: [flag(id)],
+      glitches: 1,
+      trGlitches: 1,
       panels: [panel('close', () => price(80) + below(100) / 1e4), panel('volume', () => below(1e5))],
     });
     const incident = (i) => {
       const entities = i === 0 ? entity.slice(below(stocks / 2)) : [entity[below(stocks)]];
       return {
-        ...{ id: `${date}-${i}`, kind: i === 0 ? 'outage' : 'silent', severity: 'warning', alerted: i < 2, entities },
-        ...{ started: starts[60], detected: starts[61], resolved: starts[70], resolution: 'recovered' },
-        ...{ summary: `No bars from ${entities.length} stocks`, explanation: 'Part of the feed has stopped.' },
+        id: `${date}-${i}`,
+        kind: i === 0 ? 'outage' : 'silent',
+        severity: 'warning',
+        alerted: i < 2,
+        entities,
+        started: starts[60],
+        detected: starts[61],
+        resolved: starts[70],
+        resolution: 'recovered',
+        summary: `No bars from ${entities.length} stocks`,
+        explanation: 'Part of the feed has stopped.',
         files: entities.slice(0, 100).map((id) => `bars/${date}/${id}.csv`),
       };
     };
     const incidents = [0, 1, 2, 3, 4].map(incident);
     const counts = entity.filter(() => random() < 0.4).map((id) => [id, CHECKS[below(4)], 1 + below(3)]);
     yield {
-      ...{ format: DIGEST_FORMAT, day, spoiled: [], counts, incidents },
+      format: DIGEST_FORMAT,
+      day,
+      spoiled: [],
+      counts,
+      incidents,
       series: { arrivals: each(() => stocks - below(stocks / 10)), glitches: each(() => below(6)) },
       hours: hoursOf(session).map(({ start }) => ({
         hour: start,

@@ -17,8 +17,14 @@ export class Report {
     const [entities, records] = [plural(entity), plural(record)];
     const period = data.period === MINUTE ? 'minute' : data.period === DAY ? 'day' : 'period';
     this.words = {
-      ...{ entity, entities, record, records, period },
-      ...{ Entity: capitalised(entity), Entities: capitalised(entities), Records: capitalised(records) },
+      entity,
+      entities,
+      record,
+      records,
+      period,
+      Entity: capitalised(entity),
+      Entities: capitalised(entities),
+      Records: capitalised(records),
     };
     this.entities = new Map(data.entities.map((one) => [one.id, one]));
     this.hours = new Map(data.hours.map((hour) => [hour.time, hour]));

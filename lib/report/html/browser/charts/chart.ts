@@ -64,7 +64,11 @@ export function chart<Datum>({ label, height = 260, keys = [], draw, pick }: Cha
     const axis = { labelArrow: 'none', tickSize: 0, tickPadding: 8 } as const;
     const ticks = y?.ticks ?? Math.round(height / 55);
     const drawn = plot({
-      ...{ width, height, ...MARGIN, style: { fontSize: '12px', fontFamily: 'inherit' }, ...rest },
+      width,
+      height,
+      ...MARGIN,
+      style: { fontSize: '12px', fontFamily: 'inherit' },
+      ...rest,
       x: { ...axis, labelAnchor: 'center', labelOffset: 38, ticks: Math.round(width / 90), ...x },
       y: { ...axis, ...y, ticks },
       marks: [

@@ -42,8 +42,12 @@ function panelChart(report: Report, sketch: Sketch, panel: Panel, stretches: rea
   const drawn = sketch.panels.flatMap((one) => one.fields);
   const first = panel === sketch.panels[0];
   const points = values.map((value, p) => ({
-    ...{ x: place + (session.due === 1 ? 0.5 : Math.min(1, p / session.due)), time: report.timeOf(session, p), value },
-    ...{ expected: band?.expected[p] ?? null, low: band?.low[p] ?? null, high: band?.high[p] ?? null },
+    x: place + (session.due === 1 ? 0.5 : Math.min(1, p / session.due)),
+    time: report.timeOf(session, p),
+    value,
+    expected: band?.expected[p] ?? null,
+    low: band?.low[p] ?? null,
+    high: band?.high[p] ?? null,
   }));
   const flags = sketch.flags
     .filter(isOfOnePeriod)

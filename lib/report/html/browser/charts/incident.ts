@@ -105,7 +105,10 @@ export function sparkline(report: Report, incident: PageIncident): HTMLElement {
     const { from, to } = stretchOf(incident);
     const marked = { x1: report.positionOf(from), x2: report.positionOf(to) };
     return plot({
-      ...{ width, height: SPARK.height, margin: 0, axis: null },
+      width,
+      height: SPARK.height,
+      margin: 0,
+      axis: null,
       x: { domain: range },
       y: { zero, inset: 4 },
       marks: [

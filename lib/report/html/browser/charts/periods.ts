@@ -120,7 +120,9 @@ export function periodsChart(report: Report, name: SeriesName, { range, stretche
   const last = points.at(-1);
   const steps = last && !pooled ? [...points, { ...last, x: range[1] }] : points;
   return chart<Point>({
-    ...{ label, height, pick },
+    label,
+    height,
+    pick,
     keys: [
       ['━', INK.observed, pooled ? 'Mean' : 'Observed'],
       pooled && ['█', INK.band, 'Fewest to most'],
