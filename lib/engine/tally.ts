@@ -89,3 +89,7 @@ export function mergeResults(results: readonly PeriodResult[]): PeriodResult {
     carried: results.flatMap((result) => result.carried),
   };
 }
+
+/** One column's sum over some periods. */
+export const sumOf = (periods: readonly { tally: readonly number[] }[], column: number): number =>
+  periods.reduce((total, { tally }) => total + tally[column], 0);

@@ -26,6 +26,9 @@ export interface Hour {
   readonly to: number;
 }
 
+/** No session has more: the minutes of a 25-hour day, and a closing record. */
+export const MOST_PERIODS = 1501;
+
 const NYSE_EARLY_CLOSE = minuteOf('13:00');
 const EXTENDED = { before: 5.5 * 60, after: 4 * 60 };
 const CACHED_SESSIONS = 4000;
@@ -136,6 +139,12 @@ export function periodAt(session: Session, time: number): number {
   while (starts[period + 1] <= time) period++;
   return period;
 }
+
+/** The hours that some consecutive periods touch, each with its own of `items`, of which there is one for each period. */
+export const byHour = <T>(session: Session, from: number, items: readonly T[]): [Hour, T[]][] =>
+  hoursOf(session)
+    .filter((hour) => hour.to > from && hour.from < from + items.length)
+    .map((hour) => [hour, items.slice(Math.max(0, hour.from - from), hour.to - from)]);
 
 /** A session's hours. The record stamped at the close belongs to the last one. */
 export function hoursOf(session: Session): Hour[] {

@@ -1,6 +1,7 @@
 import { appendFileSync, existsSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Feed } from '../feed/feed.js';
+import { pushTo } from '../feed/groups.js';
 import { categoryCode } from '../feed/hash.js';
 import type { Settings } from '../feed/settings/schema.js';
 import { csvCell, csvLine } from '../report/tables.js';
@@ -64,7 +65,7 @@ export class Copy {
     }
     if (text === '') return;
     const chunk = Buffer.from(text);
-    if (!this.pending.get(entity)?.push(chunk)) this.pending.set(entity, [chunk]);
+    pushTo(this.pending, entity, chunk);
     this.buffered += text.length;
     if (this.buffered > BUFFERED_CHARACTERS) this.flush();
   }

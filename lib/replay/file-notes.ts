@@ -1,3 +1,4 @@
+import { compareText } from '../engine/monitor/order.js';
 import type { Rejection } from '../feed/rows.js';
 import type { FileReport } from '../read/file-report.js';
 
@@ -57,7 +58,7 @@ export class FileNotes {
 
   merge(other: FileNotesData): void {
     const { data } = this;
-    const byFile = (a: { file: string }, b: { file: string }) => (a.file < b.file ? -1 : a.file > b.file ? 1 : 0);
+    const byFile = (a: { file: string }, b: { file: string }) => compareText(a.file, b.file);
     data.files += other.files;
     data.rows += other.rows;
     data.rejections = data.rejections.concat(other.rejections).sort(byFile);

@@ -1,5 +1,6 @@
 import { availableParallelism } from 'node:os';
 import type { Feed } from '../feed/feed.js';
+import { pushTo } from '../feed/groups.js';
 import { shardOf } from '../feed/hash.js';
 import type { Rejection, Rows } from '../feed/rows.js';
 import type { ListedFile } from '../read/list-files.js';
@@ -31,10 +32,6 @@ function threadsFor(files: readonly ListedFile[]): number {
     BYTES_PER_FILE + size * (/\.(gz|zip|parquet)$/i.test(path) ? GZIP_RATIO : 1);
   const work = files.reduce((sum, file) => sum + weigh(file), 0);
   return Math.max(1, Math.min(availableParallelism(), Math.floor(work / BYTES_PER_THREAD)));
-}
-
-function pushTo<T>(groups: Map<number, T[]>, key: number, item: T): void {
-  if (!groups.get(key)?.push(item)) groups.set(key, [item]);
 }
 
 /** A feed's files, read and sorted into days on temporary storage. Close it when done. */

@@ -1,6 +1,5 @@
 import { readFileSync } from 'node:fs';
 import type { SessionVerdict } from '../engine/entity/check.js';
-import type { Part } from '../engine/entity/entity.js';
 import { portray } from '../engine/entity/portrait.js';
 import { Shard, type ShardResult } from '../engine/entity/shard.js';
 import type { Session } from '../feed/calendar.js';
@@ -74,10 +73,6 @@ export class Lane {
     const session = this.sessionOn(day);
     const portraits = portrayed.flatMap((entity) => portray(this.shard, session, entity) ?? []);
     return { portraits, days: this.shard.learn(session, verdict) };
-  }
-
-  save(part: Part): Uint8Array {
-    return this.shard.save(part);
   }
 
   private async sort(keepOutOfSession: boolean, fill: (sorter: Sorter, notes: FileNotes) => Promise<void>) {

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { UserError } from '../feed/errors.js';
 import type { Feed } from '../feed/feed.js';
+import { pushTo } from '../feed/groups.js';
 import type { ReferenceRow } from '../feed/rows.js';
 import { listFiles } from '../read/list-files.js';
 import { readReference } from '../read/reference.js';
@@ -10,7 +11,7 @@ export async function loadReference(path: string, feed: Feed): Promise<Map<numbe
   const byDay = new Map<number, ReferenceRow[]>();
   for (const file of listFiles([path])) {
     for (const row of await readReference(file.path, readFileSync(file.path), feed)) {
-      if (!byDay.get(row.day)?.push(row)) byDay.set(row.day, [row]);
+      pushTo(byDay, row.day, row);
     }
   }
   if (byDay.size === 0) throw new UserError(`${path} holds no daily values to compare with.`);

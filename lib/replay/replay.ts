@@ -1,9 +1,8 @@
-import { Shard } from '../engine/entity/shard.js';
 import { HourMonitor } from '../engine/monitor/hour-monitor.js';
 import { MinuteMonitor, type PeriodOutcome } from '../engine/monitor/minute-monitor.js';
 import { inOrder } from '../engine/monitor/order.js';
 import { mergeResults } from '../engine/tally.js';
-import { hoursOf, type Session } from '../feed/calendar.js';
+import { byHour, type Session } from '../feed/calendar.js';
 import { addRows, noRows, type ReferenceRow, type RowCounts } from '../feed/rows.js';
 import type { SessionResult } from '../report/session-result.js';
 import type { Intake } from './intake.js';
@@ -69,15 +68,6 @@ export class Replay {
     }
   }
 
-  /** Every entity's window state and baselines, as they stand after the sessions taken. */
-  async learned(): Promise<Shard> {
-    const shard = new Shard(this.intake.feed);
-    for (const part of ['state', 'model', 'memory'] as const) {
-      for (const lane of this.intake.lanes) shard.restore(part, await lane.call('save', part));
-    }
-    return shard;
-  }
-
   private *stretches(): Generator<Stretch, undefined> {
     const { feed, first, last } = this.intake;
     const [start, end] = first <= last ? [first, last].map((time) => feed.calendar.locate(time)) : [];
@@ -101,9 +91,9 @@ export class Replay {
   }
 
   private close(session: Session, from: number, periods: PeriodOutcome[], days: SessionResult['days']) {
-    const hours = hoursOf(session)
-      .filter((hour) => hour.to > from && hour.from < from + periods.length)
-      .map((hour) => this.hours.closeHour(session, hour, periods.slice(Math.max(0, hour.from - from), hour.to - from)));
+    const hours = byHour(session, from, periods).map(([hour, outcomes]) =>
+      this.hours.closeHour(session, hour, outcomes),
+    );
     const reference = this.options.reference?.get(session.day) ?? [];
     const checked = reference.length > 0 ? [this.hours.crossCheck(session, days, reference)] : [];
     for (const { unmatchedSymbols, glitches } of checked) {

@@ -1,3 +1,4 @@
+import { MOST_PERIODS } from '../../feed/calendar.js';
 import type { Check, Lesson, Own } from '../entity/check.js';
 import type { Span } from '../entity/span.js';
 import type { Condition } from '../findings.js';
@@ -67,7 +68,7 @@ export class RunCheck implements Check {
   readonly sizes;
   private readonly chances: RunChances;
   private readonly column: number;
-  private readonly marks = new Uint8Array(1501);
+  private readonly marks = new Uint8Array(MOST_PERIODS);
 
   constructor(
     protected readonly tuning: Tuning,

@@ -1,3 +1,4 @@
+import { MOST_PERIODS } from '../../feed/calendar.js';
 import type { Own } from '../entity/check.js';
 import { Presence, type Span } from '../entity/span.js';
 import { Column } from '../tally.js';
@@ -21,7 +22,7 @@ const UNSEEN_PATIENCE = 4;
 /** Runs of periods without a record. Unlike other runs, they count from the first minute. */
 export class SilenceCheck extends RunCheck {
   /** By period: whether the entity had been liquid so far, or had never reported. */
-  private readonly history = new Uint8Array(1501);
+  private readonly history = new Uint8Array(MOST_PERIODS);
 
   constructor(tuning: Tuning, flags: boolean) {
     const { record } = tuning.feed.settings.words;

@@ -1,4 +1,5 @@
 import type { Field } from '../../feed/feed.js';
+import { pushTo } from '../../feed/groups.js';
 import { Seasonal } from '../adaptive/seasonal.js';
 import { Tail } from '../adaptive/tail.js';
 import { blankFaulty } from '../adaptive/traces.js';
@@ -95,7 +96,7 @@ export class GroupedCheck implements Check {
     const rowsByTag = new Map<number, number[]>();
     for (let row = 0; row < (to - from) * TRACE_WIDTH; row += TRACE_WIDTH) {
       const tag = trace[row + TAG];
-      if (!Number.isNaN(tag) && !rowsByTag.get(tag)?.push(row)) rowsByTag.set(tag, [row]);
+      if (!Number.isNaN(tag)) pushTo(rowsByTag, tag, row);
     }
     if (rowsByTag.size === 0) return;
     effects.fade(memory);

@@ -1,5 +1,6 @@
 import { periodAt, type Session } from '../../feed/calendar.js';
 import type { Feed } from '../../feed/feed.js';
+import { pushTo } from '../../feed/groups.js';
 import { noRows, type RowCounts } from '../../feed/rows.js';
 import type { Records } from '../records.js';
 import type { PeriodResult } from '../tally.js';
@@ -168,9 +169,7 @@ function flagRejections({ records, session, from, to, results }: Span): Map<stri
     const period = Math.max(from, Math.min(to - 1, periodAt(session, rejection.time ?? Number.NaN)));
     const time = session.starts[period];
     results[period - from].violations.push({ ...unreadable(rejection), time, detected: time });
-    if (!rejection.ownTime) continue;
-    if (!periods.has(rejection.entity)) periods.set(rejection.entity, []);
-    periods.get(rejection.entity)?.push(period);
+    if (rejection.ownTime) pushTo(periods, rejection.entity, period);
   }
   return periods;
 }

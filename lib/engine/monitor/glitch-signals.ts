@@ -1,4 +1,5 @@
 import type { Feed } from '../../feed/feed.js';
+import { pushTo } from '../../feed/groups.js';
 import { gravePeriods } from '../adaptive/tuning.js';
 import type { Violation } from '../findings.js';
 import { median } from './hour-baseline.js';
@@ -34,7 +35,7 @@ export function glitchSignals(
   const groups = new Map<string, Violation[]>();
   for (const glitch of glitches) {
     const group = groupOf(glitch);
-    if (group && !groups.get(group)?.push(glitch)) groups.set(group, [glitch]);
+    if (group) pushTo(groups, group, glitch);
   }
   return [...groups].flatMap(([group, members]): Signal[] => {
     const [{ time: since, file, check, severity, detail, field }] = members;

@@ -27,14 +27,14 @@ function common(members: readonly Held[]) {
 }
 
 function driftText(feed: Feed, condition: 'low' | 'high', members: readonly Held[]) {
-  const { field } = members[0];
+  const { field, check } = members[0];
   const observed = `${factorText(ratioOf(members))} the usual ${field}`;
-  const [name, cause] =
+  const cause =
     condition === 'low'
-      ? ['dip', 'Part of what is counted may be missing, or something outside has quietened it.']
-      : ['surge', 'Something may be counted twice or in another unit, or something outside has raised it.'];
+      ? 'Part of what is counted may be missing, or something outside has quietened it.'
+      : 'Something may be counted twice or in another unit, or something outside has raised it.';
   const summary = `${who(feed, worstFirst(members))}: ${observed}`;
-  return { kind: `${field}-${name}`, summary, cause, observed, expected: `the usual ${field} for the time of day` };
+  return { kind: check, summary, cause, observed, expected: `the usual ${field} for the time of day` };
 }
 
 /** The signal of an amount that has dipped or surged across the feed. */

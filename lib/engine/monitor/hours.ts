@@ -1,7 +1,7 @@
 import type { Hour, Session } from '../../feed/calendar.js';
 import type { Feed } from '../../feed/feed.js';
 import { type Ideals, measureHour, type Sources } from '../distances/hourly.js';
-import { Column, Spread } from '../tally.js';
+import { Column, Spread, sumOf } from '../tally.js';
 import { type HourHistory, remember } from './hour-baseline.js';
 import { type Measure, type Scored, scoreDistance, scoreGlitches, scoreRate } from './hour-scores.js';
 import { distanceText, glitchesText, type HourText, rateText } from './hour-texts.js';
@@ -69,9 +69,6 @@ function distortionOf(
   const text = () => distanceText(feed, scored, distance?.sources ?? { fields: [], entities: [] });
   return { ...scored, sources: distance?.sources, text, learn };
 }
-
-const sumOf = (outcomes: readonly PeriodOutcome[], column: number): number =>
-  outcomes.reduce((total, { tally }) => total + tally[column], 0);
 
 /** Scores an hour against the past, and then learns from it unless a feed-wide incident showed in it. */
 export function scoreHour(

@@ -1,4 +1,5 @@
 import type { Session } from '../../feed/calendar.js';
+import { MOST_PERIODS } from '../../feed/calendar.js';
 import type { Feed } from '../../feed/feed.js';
 import type { Check, Lesson, Own } from '../entity/check.js';
 import { Presence, type Span } from '../entity/span.js';
@@ -25,7 +26,7 @@ export class FitCheck implements Check {
   private readonly slots: number;
   private readonly ring: number;
   private readonly sessionSize: number;
-  private readonly scratch = new Float64Array(1501);
+  private readonly scratch = new Float64Array(MOST_PERIODS);
 
   constructor(private readonly feed: Feed) {
     const { method, slotMinutes, windowSessions, halfLifeSessions } = feed.settings.fit;

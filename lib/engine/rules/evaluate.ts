@@ -1,3 +1,4 @@
+import { MOST_PERIODS } from '../../feed/calendar.js';
 import type { Feed } from '../../feed/feed.js';
 import { categoryCode } from '../../feed/hash.js';
 import { compilePattern } from '../../feed/settings/expression/libraries.js';
@@ -9,8 +10,6 @@ import { KERNELS } from './kernels.js';
 
 type Fill = (out: Float64Array, span: Span) => void;
 
-/** Minutes in the longest day, and the record stamped at the close. */
-const MOST_PERIODS = 1501;
 const MOST_TEXTS_KEPT = 50_000;
 
 /** A term's values for the span's entity, by period. They mean nothing where the period has no row. */

@@ -6,7 +6,7 @@ import { MinuteMonitor } from '../../engine/monitor/minute-monitor.js';
 import { inOrder } from '../../engine/monitor/order.js';
 import type { Tracked } from '../../engine/monitor/tracker.js';
 import type { Records } from '../../engine/records.js';
-import { hoursOf } from '../../feed/calendar.js';
+import { byHour } from '../../feed/calendar.js';
 import { PortraitPicker } from '../../report/html/portrait-picker.js';
 import type { Cloud } from '../cloud.js';
 import { pool } from '../pool.js';
@@ -48,8 +48,7 @@ export class Relearning {
     const record = { ...newDayRecord(), days, portraits, reference };
 
     const writes: (() => Promise<void>)[] = [];
-    for (const hour of hoursOf(session).filter((one) => one.to > from && one.from < to)) {
-      const outcomes = periods.slice(Math.max(0, hour.from - from), hour.to - from);
+    for (const [hour, outcomes] of byHour(session, from, periods)) {
       const { row, incidents } = hours.closeHour(session, hour, outcomes, overrides);
       record.hours.push(row);
       record.incidents.push(...incidents);

@@ -1,6 +1,7 @@
 import { unreadable } from '../../engine/entity/fill.js';
 import type { Violation } from '../../engine/findings.js';
 import { UserError } from '../../feed/errors.js';
+import { pushTo } from '../../feed/groups.js';
 import type { ReferenceRow, Rejection, Rows } from '../../feed/rows.js';
 import { HOUR, MINUTE } from '../../feed/time.js';
 import { readFile } from '../../read/read-file.js';
@@ -52,7 +53,7 @@ export class Tray {
     else if (isReference) await this.readReference(delivery, download.bytes, receipt);
     else await this.read(delivery, download.bytes, receipt);
     const minute = Math.floor(uploaded / MINUTE);
-    if (!this.receipts.get(minute)?.push(receipt)) this.receipts.set(minute, [receipt]);
+    pushTo(this.receipts, minute, receipt);
   }
 
   async store(): Promise<void> {
@@ -118,7 +119,7 @@ export class Tray {
     const byDay = new Map<number, ReferenceRow[]>();
     try {
       for (const row of await readReference(file, bytes, cloud.feed, MAX_UPLOAD_BYTES)) {
-        if (row.day >= oldest && !byDay.get(row.day)?.push(row)) byDay.set(row.day, [row]);
+        if (row.day >= oldest) pushTo(byDay, row.day, row);
       }
     } catch (error) {
       if (!(error instanceof UserError)) throw error;

@@ -1,6 +1,6 @@
 import type { Incident } from '../../engine/findings.js';
 import type { PeriodOutcome } from '../../engine/monitor/minute-monitor.js';
-import { Column, Spread } from '../../engine/tally.js';
+import { Column, Spread, sumOf } from '../../engine/tally.js';
 import { INGESTED_LATE } from '../../engine/uploads/upload-monitor.js';
 import type { Hour } from '../../feed/calendar.js';
 import type { Feed } from '../../feed/feed.js';
@@ -17,12 +17,11 @@ function bearsOn({ kind, alerted, explanation, started, resolved = Infinity }: I
 
 /** What a downstream job gates on. `outcomes` are the hour's, and `known` any incidents up to its end. */
 export function verdictOf(feed: Feed, hour: Hour, outcomes: readonly PeriodOutcome[], known: readonly Incident[]) {
-  const sum = (column: number) => outcomes.reduce((total, { tally }) => total + tally[column], 0);
   const incidents = known.filter((incident) => bearsOn(incident, hour));
   const entities = [...new Set(incidents.flatMap((incident) => incident.entities))];
-  const records = sum(Column.records);
+  const records = sumOf(outcomes, Column.records);
   const ownDelay = outcomes.some(({ explained }) => explained.some(({ explanation }) => explanation === INGESTED_LATE));
-  const watched = sum(Column.silent + Spread.watched);
+  const watched = sumOf(outcomes, Column.silent + Spread.watched);
   const cases = [
     [ownDelay, 'unknown', 'The monitor was behind.'],
     [incidents.length > 0, 'fail', incidents[0]?.summary],

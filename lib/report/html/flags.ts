@@ -1,4 +1,5 @@
 import type { Violation } from '../../engine/findings.js';
+import { pushTo } from '../../feed/groups.js';
 import { cut, rounded } from './numbers.js';
 
 /** A violation as the report lists it. */
@@ -55,7 +56,7 @@ export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K,
   const groups = new Map<K, T[]>();
   for (const item of items) {
     const key = keyOf(item);
-    if (!groups.get(key)?.push(item)) groups.set(key, [item]);
+    pushTo(groups, key, item);
   }
   return groups;
 }
