@@ -1,3 +1,4 @@
+import { warmUpOf } from '../engine/adaptive/tuning.js';
 import { counted } from '../engine/monitor/words.js';
 import { backfill as runBackfill } from '../pipeline/backfill/backfill.js';
 import { oneLine } from '../report/alerts.js';
@@ -8,7 +9,8 @@ const REFUSALS_SHOWN = 10;
 
 export async function backfill(paths: string[], options: DeployedOptions & { workers?: number }): Promise<void> {
   await onDeployment(options, async ({ cloud }) => {
-    const { words, warmUpSessions } = cloud.feed.settings;
+    const { words } = cloud.feed.settings;
+    const warmUp = warmUpOf(cloud.feed);
     const bar = progressBar('Learning');
     const result = await runBackfill(cloud, paths, { workers: options.workers, onProgress: bar.update }).finally(
       bar.clear,
@@ -18,7 +20,7 @@ export async function backfill(paths: string[], options: DeployedOptions & { wor
       `Learned ${counted(entities, words.entity)} from ${counted(sessions, 'session')}.`,
       `Wrote the results for ${revised[0]} to ${revised.at(-1)} to s3://${cloud.resources.resultsBucket}.`,
       atOnce ? 'It takes effect with the next period.' : 'It takes effect when the present session has closed.',
-      sessions < warmUpSessions && `Learned checks start after ${counted(warmUpSessions - sessions, 'more session')}.`,
+      sessions < warmUp && `Learned checks start after ${counted(warmUp - sessions, 'more session')}.`,
       ...refused.slice(0, REFUSALS_SHOWN).map(({ file, reason }) => oneLine(`Could not use ${file}: ${reason}.`)),
       refused.length > REFUSALS_SHOWN && `Could not use ${counted(refused.length - REFUSALS_SHOWN, 'more file')}.`,
     ];

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { warmUpOf } from '../engine/adaptive/tuning.js';
 import { counted, lengthText, withCommas } from '../engine/monitor/words.js';
 import type { Feed } from '../feed/feed.js';
 import type { CheckResult } from '../replay/check.js';
@@ -37,7 +38,7 @@ export function checkText(feed: Feed, result: CheckResult, out: string): string 
   const range = summary.from && summary.to ? `, ${summary.from.slice(0, 10)} to ${summary.to.slice(0, 10)}` : '';
   const reasons = (files: typeof summary.refused) => files.map(({ file, reason }) => `${file}: ${reason}`);
   const unmatched = some('', summary.unmatchedSymbols, LISTED.symbols).join(', ');
-  const warmUp = `learned checks start after ${counted(feed.settings.warmUpSessions, 'session')}`;
+  const warmUp = `learned checks start after ${counted(warmUpOf(feed), 'session')}`;
   const warming = summary.warmingUp > 0 && `${counted(summary.warmingUp, entity)} still warming up: ${warmUp}.`;
   const findings = [
     `${counted(summary.glitches, 'glitch')}, ${withCommas(summary.explained)} explained, ${counted(summary.suspects, `suspect ${entity}`)}, ${counted(summary.alerted, 'alert')}`,

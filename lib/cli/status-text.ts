@@ -1,3 +1,4 @@
+import { warmUpOf } from '../engine/adaptive/tuning.js';
 import type { Incident, Window } from '../engine/findings.js';
 import { counted, lengthText, plural, withCommas } from '../engine/monitor/words.js';
 import type { Feed } from '../feed/feed.js';
@@ -24,12 +25,12 @@ function watermarkText(feed: Feed, { sealedTo, lag, now = 0 }: Status): string {
   return `${clockText(feed, sealedTo)} ${feed.zone.name}, ${lag > ORDINARY_LAG ? `BEHIND by ${lengthText(lag)}` : 'up to date'}`;
 }
 
-function learningText({ settings }: Feed, { entities, learnedThrough, backfillWaiting }: Status): string {
+function learningText(feed: Feed, { entities, learnedThrough, backfillWaiting }: Status): string {
   const warming = entities.filter(({ warmingUp }) => warmingUp).length;
   const learned =
     learnedThrough === undefined
-      ? `nothing yet; warm-up takes ${counted(settings.warmUpSessions, 'session')}, or \`feedwatch backfill\``
-      : `through ${dateOf(learnedThrough)}; ${withCommas(warming)} of ${counted(entities.length, settings.words.entity)} warming up`;
+      ? `nothing yet; warm-up takes ${counted(warmUpOf(feed), 'session')}, or \`feedwatch backfill\``
+      : `through ${dateOf(learnedThrough)}; ${withCommas(warming)} of ${counted(entities.length, feed.settings.words.entity)} warming up`;
   return backfillWaiting === undefined
     ? learned
     : `${learned}; a backfill through ${dateOf(backfillWaiting)} is waiting`;

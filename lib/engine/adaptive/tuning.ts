@@ -26,6 +26,15 @@ export function gravePeriods({ settings, period }: Feed): number {
   return Math.max(1, Math.ceil((graveAfter ? durationOf(graveAfter) : usual) / period));
 }
 
+const isByWeekday = ({ settings, calendar }: Feed): boolean => settings.adaptive.weekday ?? calendar.neverCloses;
+
+/** The sessions after which the adaptive checks start. A week must be seen before its days can be told apart. */
+const adaptiveWarmUp = (feed: Feed): number => Math.max(feed.settings.warmUpSessions, isByWeekday(feed) ? 7 : 0);
+
+/** The sessions after which the chosen detector's learned checks start. */
+export const warmUpOf = (feed: Feed): number =>
+  feed.settings.detector === 'adaptive' ? adaptiveWarmUp(feed) : feed.settings.warmUpSessions;
+
 /** What the adaptive checks of one feed have in common. */
 export class Tuning {
   readonly slots: Slots;
@@ -42,14 +51,13 @@ export class Tuning {
   readonly shape: string;
 
   constructor(readonly feed: Feed) {
-    const { adaptive, warmUpSessions, period } = feed.settings;
+    const { adaptive, period } = feed.settings;
     this.slots = new Slots(feed);
-    this.byWeekday = adaptive.weekday ?? feed.calendar.neverCloses;
+    this.byWeekday = isByWeekday(feed);
     this.retention = 1 - 1 / (adaptive.memorySessions * (this.byWeekday ? 2 : 1));
     this.allowance = adaptive.falseFlagsPer1000 / 1000;
     this.flagScore = -Math.log10(this.allowance);
-    // A week must be seen before its days can be told apart.
-    this.warmUp = this.byWeekday ? Math.max(warmUpSessions, 7) : warmUpSessions;
+    this.warmUp = adaptiveWarmUp(feed);
     this.gravePeriods = gravePeriods(feed);
     this.shape = `${period}:${feed.calendar.open}`;
   }

@@ -2,6 +2,7 @@ import { periodAt, type Session } from '../../feed/calendar.js';
 import type { Feed } from '../../feed/feed.js';
 import { pushTo } from '../../feed/groups.js';
 import { noRows, type RowCounts } from '../../feed/rows.js';
+import { warmUpOf } from '../adaptive/tuning.js';
 import type { Records } from '../records.js';
 import type { PeriodResult } from '../tally.js';
 import type { Check, Lesson, SessionVerdict } from './check.js';
@@ -79,6 +80,7 @@ export class Shard {
     for (const period of verdict.faultyPeriods) faulty[period] = 1;
     const next = this.feed.calendar.after(session.day);
     const lesson: Lesson = { session, next, from: span.from, to: span.to, faulty, feedAlive: verdict.feedAlive };
+    const warmUp = warmUpOf(this.feed);
     const taughtAnything = faulty.subarray(span.from, span.to).includes(0);
     for (const [entity, day] of days) {
       for (const [i, check] of this.checks.entries()) {
@@ -87,7 +89,7 @@ export class Shard {
         check.learn(lesson, own);
         const learned = own.learned + (day.records > 0 && taughtAnything ? 1 : 0);
         own.model[own.model.length - 1] = learned;
-        if (learned < this.feed.settings.warmUpSessions) day.warmingUp = true;
+        if (learned < warmUp) day.warmingUp = true;
       }
     }
     this.scored = undefined;

@@ -128,6 +128,18 @@ describe('learning', () => {
     expect(entities.filter(({ warmingUp }) => warmingUp).map(({ entity }) => entity)).toEqual(['103']);
   });
 
+  it('shows a feed that never closes as warming up until it has seen a week', async () => {
+    const warmingAfter = async (days) => {
+      const hourly = Array.from({ length: 24 * days }, (_, hour) => ({
+        entity: 'a',
+        time: Date.UTC(2024, 0, 1, hour),
+        values: { load: 100 + (hour % 5) },
+      }));
+      return (await findingsOf(hourly, { period: '1h', fields: { load: {} } })).entities[0].warmingUp;
+    };
+    expect([await warmingAfter(6), await warmingAfter(7)]).toEqual([true, false]);
+  });
+
   it('flags about as many sound bars as the setting allows', async () => {
     const sound = simulated({ seed: 5, stocks: 18, sessions: 20 });
     const scored = sound.records.filter(({ session }) => session >= 10).length;
