@@ -19,3 +19,30 @@ export interface Records {
   /** Unreadable rows whose `time` lies in the periods being scored. */
   readonly rejections: readonly Rejection[];
 }
+
+/** The same records in an object of one shape, since the checks would be compiled afresh for each shape that they met. */
+export class UniformRecords implements Records {
+  readonly count;
+  readonly entities;
+  readonly files;
+  readonly entity;
+  readonly period;
+  readonly file;
+  readonly line;
+  readonly values;
+  readonly categories;
+  readonly rejections;
+
+  constructor(records: Records) {
+    this.count = records.count;
+    this.entities = records.entities;
+    this.files = records.files;
+    this.entity = records.entity;
+    this.period = records.period;
+    this.file = records.file;
+    this.line = records.line;
+    this.values = records.values;
+    this.categories = records.categories;
+    this.rejections = records.rejections;
+  }
+}

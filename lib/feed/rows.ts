@@ -14,6 +14,15 @@ export interface Rows {
   readonly categories: readonly string[];
 }
 
+/** Below this many numbers, a loop is quicker than the calls that copy them at once. */
+const FEW_TO_COPY = 48;
+
+/** Copies `source` from `start` up to `end` into `target`, from `at` on. */
+export function copyValues(target: Float64Array, at: number, source: Float64Array, start: number, end: number): void {
+  if (end - start > FEW_TO_COPY) target.set(source.subarray(start, end), at);
+  else for (let i = start; i < end; i++) target[at + i - start] = source[i];
+}
+
 /** A row that cannot be read. It counts as `rejected`, and is a Type 1 glitch. */
 export interface Rejection {
   readonly file: string;

@@ -11,9 +11,9 @@ import { TimeReader } from './times.js';
 /** Turns the rows under one header into records. */
 export class RowReader {
   private readonly times: TimeReader;
-  private readonly columns: Int32Array;
+  /** Each field's column if a plain number there is its value, or else -1. */
+  private readonly plainColumns: Int32Array;
   private readonly scales: Float64Array;
-  private readonly isCategory: boolean[];
   private readonly width: number;
   private readonly entityAt: number;
   /** The character code of the decimal mark, or -1 until the file has shown it. */
@@ -32,9 +32,10 @@ export class RowReader {
   ) {
     const { header, priceScale } = layout;
     this.times = new TimeReader(feed, table, layout, conventions, ledger);
-    this.columns = new Int32Array(header.fields);
     this.scales = new Float64Array(feed.fields.map(({ name }) => (PRICES.includes(name) ? priceScale : 1)));
-    this.isCategory = feed.fields.map(({ type }) => type === 'category');
+    this.plainColumns = Int32Array.from(header.fields, (column, field) =>
+      feed.fields[field].type === 'category' || this.scales[field] !== 1 ? -1 : column,
+    );
     this.width = header.names.length;
     this.entityAt = header.entity;
     this.mark = conventions.decimal ? MARK_CODES[conventions.decimal] : -1;
@@ -49,22 +50,28 @@ export class RowReader {
     if (Number.isNaN(time)) return false;
     if (this.entityFault) return this.reject(line, time, '', textOf(this.entityCell), this.entityFault);
 
-    const { columns, scales, isCategory, ledger } = this;
+    const { plainColumns, mark, ledger } = this;
     const { values, offset } = ledger.batch;
-    for (let field = 0; field < columns.length; field++) {
-      const cell = columns[field] < 0 ? '' : cells[columns[field]];
-      let value = typeof cell === 'string' && !isCategory[field] ? plainNumber(cell, this.mark) : Number.NaN;
-      if (Number.isNaN(value)) {
-        const read = isCategory[field] ? this.category(cell) : this.number(cell);
-        if (typeof read === 'string') {
-          const { name } = this.feed.fields[field];
-          return this.reject(line, time, name, textOf(cell), `${name} ${read}`);
-        }
-        value = read;
-      }
-      values[offset + field] = scales[field] === 1 ? value : value / scales[field];
+    for (let field = 0; field < plainColumns.length; field++) {
+      const column = plainColumns[field];
+      const cell = column < 0 ? 0 : cells[column];
+      const value = typeof cell === 'string' ? plainNumber(cell, mark) : Number.NaN;
+      values[offset + field] = value;
+      if (Number.isNaN(value) && !this.readField(cells, field, line, time)) return true;
     }
     ledger.accept(this.entity, time, line);
+    return true;
+  }
+
+  /** Writes a field's value to the batch, or rejects the row and returns false. */
+  private readField(cells: readonly Cell[], field: number, line: number, time: number): boolean {
+    const column = this.layout.header.fields[field];
+    const cell = column < 0 ? '' : cells[column];
+    const { name, type } = this.feed.fields[field];
+    const value = type === 'category' ? this.category(cell) : this.number(cell);
+    if (typeof value === 'string') return !this.reject(line, time, name, textOf(cell), `${name} ${value}`);
+    const { batch } = this.ledger;
+    batch.values[batch.offset + field] = value / this.scales[field];
     return true;
   }
 

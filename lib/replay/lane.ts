@@ -66,13 +66,13 @@ export class Lane {
 
   score({ day, from, to, final, blocks, rejections }: ScoreOrder): ShardResult {
     if (!this.loader) throw new Error('The lane has no catalogue yet.');
-    return this.shard.score(this.sessionOn(day), from, to, this.loader.load(day, blocks, rejections), final);
+    return this.shard.scoreSession(this.sessionOn(day), from, to, this.loader.load(day, blocks, rejections), final);
   }
 
   learn(day: number, verdict: SessionVerdict, portrayed: string[]) {
     const session = this.sessionOn(day);
     const portraits = portrayed.flatMap((entity) => portray(this.shard, session, entity) ?? []);
-    return { portraits, days: this.shard.learn(session, verdict) };
+    return { portraits, days: this.shard.learn(verdict) };
   }
 
   private async sort(keepOutOfSession: boolean, fill: (sorter: Sorter, notes: FileNotes) => Promise<void>) {

@@ -1,9 +1,9 @@
 import type { Records } from '../engine/records.js';
-import { periodAt } from '../feed/calendar.js';
+import { periodAt, type Session } from '../feed/calendar.js';
 import type { Feed } from '../feed/feed.js';
 import type { Rejection } from '../feed/rows.js';
 import { DAY } from '../feed/time.js';
-import { type Block, HEAD_DOUBLES, SpoolReader, Word } from './spool.js';
+import { type Block, SpoolReader, Word } from './spool.js';
 
 /** What all lanes know once every file is read. */
 export interface Catalogue {
@@ -30,6 +30,23 @@ const columnsFor = (rows: number, width: number) => ({
   values: new Float64Array(rows * width),
 });
 
+type Columns = ReturnType<typeof columnsFor>;
+
+function unpack(words: Int32Array, numbers: Uint32Array, midnight: number, columns: Columns, first: number): void {
+  const { entity, file, line, time } = columns;
+  for (let at = 0, row = first; at < words.length; at += Word.count, row++) {
+    entity[row] = numbers[words[at + Word.entity]];
+    file[row] = words[at + Word.file];
+    line[row] = words[at + Word.line];
+    time[row] = midnight + words[at + Word.time];
+  }
+}
+
+function placeInSession(session: Session | undefined, { time, period }: Columns, first: number, end: number): void {
+  // The period -1 is stored as `OUT_OF_SESSION`.
+  for (let row = first; row < end; row++) period[row] = session ? periodAt(session, time[row]) : -1;
+}
+
 /** Turns spooled blocks into records. Each load reuses the arrays of the one before. */
 export class Loader {
   private readonly spool: SpoolReader;
@@ -40,7 +57,7 @@ export class Loader {
     descriptors: readonly number[],
     private readonly catalogue: Catalogue,
   ) {
-    this.spool = new SpoolReader(descriptors, feed.width);
+    this.spool = new SpoolReader(descriptors);
     this.columns = columnsFor(0, feed.width);
   }
 
@@ -48,32 +65,16 @@ export class Loader {
     const { width, calendar } = this.feed;
     const count = blocks.reduce((sum, { rows }) => sum + rows, 0);
     if (count > this.columns.entity.length) this.columns = columnsFor(Math.ceil(count * 1.1), width);
-    const { entity, period, file, line, time, values } = this.columns;
-    const { doubles, words, stride } = this.spool;
-    const session = calendar.session(day);
-    const starts = session?.starts ?? new Float64Array(2);
+    const { columns } = this;
     let row = 0;
-    let at = 0;
     for (const block of blocks) {
-      this.spool.read(block);
-      const numbers = this.catalogue.renumbering[block.writer];
-      for (let start = 0; start < block.rows * stride; start += stride, row++) {
-        entity[row] = numbers[words[2 * start + Word.entity]];
-        file[row] = words[2 * start + Word.file];
-        line[row] = words[2 * start + Word.line];
-        time[row] = day * DAY + words[2 * start + Word.time];
-        // Rows mostly come in order, so the period is that of the row before, or the next.
-        if (time[row] >= starts[at + 1] && at + 2 < starts.length) at++;
-        if (time[row] >= starts[at] && time[row] < starts[at + 1]) period[row] = at;
-        else {
-          const found = session ? periodAt(session, time[row]) : -1;
-          period[row] = found < 0 ? OUT_OF_SESSION : found;
-          at = Math.max(0, found);
-        }
-        for (let i = 0; i < width; i++) values[row * width + i] = doubles[start + HEAD_DOUBLES + i];
-      }
+      const words = this.spool.read(block, columns.values.subarray(row * width, (row + block.rows) * width));
+      unpack(words, this.catalogue.renumbering[block.writer], day * DAY, columns, row);
+      placeInSession(calendar.session(day), columns, row, row + block.rows);
+      row += block.rows;
     }
     const { files, entities, categories } = this.catalogue;
-    return { count, files, entities, categories, rejections, ...this.columns };
+    const { entity, period, file, line, time, values } = columns;
+    return { count, files, entities, categories, rejections, entity, period, file, line, time, values };
   }
 }

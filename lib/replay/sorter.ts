@@ -1,16 +1,24 @@
 import { UserError } from '../feed/errors.js';
 import type { Feed } from '../feed/feed.js';
 import { shardOf } from '../feed/hash.js';
-import type { Rows } from '../feed/rows.js';
+import { copyValues, type Rows } from '../feed/rows.js';
 import { DAY } from '../feed/time.js';
 import { MAX_ENTITIES } from '../read/limits.js';
-import { type Bucket, HEAD_DOUBLES, type SpoolWriter, Word } from './spool.js';
+import { type Bucket, type SpoolWriter, Word } from './spool.js';
 
 export function checkEntityCount(count: number): void {
   if (count <= MAX_ENTITIES) return;
   throw new UserError(
     `The files hold more than ${MAX_ENTITIES} entities. Check the \`input\` setting that names them.`,
   );
+}
+
+/** The times of the current day's session, and the earliest and latest times in any session. */
+enum Bound {
+  opens,
+  ends,
+  first,
+  last,
 }
 
 /** Files each row under its session and under the lane that scores its entity. */
@@ -21,9 +29,9 @@ export class Sorter {
   /** Rows stamped in the future. One mistyped year would otherwise have every day until then replayed as an outage. */
   readonly future: { file: number; line: number; entity: string; time: number }[] = [];
   private readonly horizon = Date.now() + 2 * DAY;
-  /** The earliest and latest times in any session. */
-  first = Infinity;
-  last = -Infinity;
+  private readonly bounds = Float64Array.of(0, 0, Infinity, -Infinity);
+  private day = 0;
+  private buckets: Bucket[] | undefined = undefined;
   private readonly numbers = new Map<string, number>();
   private readonly lanesOf: number[] = [];
 
@@ -34,54 +42,81 @@ export class Sorter {
     private readonly keepOutOfSession: boolean,
   ) {}
 
+  get first(): number {
+    return this.bounds[Bound.first];
+  }
+
+  get last(): number {
+    return this.bounds[Bound.last];
+  }
+
   take(rows: Rows, file: number): void {
-    const { count, entity, time, line, values } = rows;
-    const { spool, lanesOf } = this;
-    const { width } = this.feed;
-    const { stride } = spool;
+    const { count, entity, time } = rows;
     // -1 until a row of this batch needs it, since a batch may list far more entities than it holds.
     const numbers = new Int32Array(rows.entities.length).fill(-1);
     for (const category of rows.categories) this.categories.add(category);
-    let [opens, ends, midnight, open] = [0, 0, 0, false];
-    let buckets: Bucket[] = [];
-    let { first, last } = this;
-    for (let row = 0; row < count; row++) {
-      const at = time[row];
-      if (at < opens || at >= ends) {
-        if (at > this.horizon) {
-          this.future.push({ file, line: line[row], entity: rows.entities[entity[row]], time: at });
-          continue;
-        }
-        const day = this.feed.zone.dayOf(at);
-        const session = this.feed.calendar.session(day);
-        opens = session?.starts[0] ?? 0;
-        ends = session?.starts[session.periods] ?? 0;
-        open = at >= opens && at < ends;
-        midnight = day * DAY;
-        if (open || this.keepOutOfSession) buckets = spool.bucketsOf(day);
-        if (!open) ends = 0;
+    for (let row = 0, end = 1; row < count; row = end++) {
+      if (time[row] > this.horizon) {
+        this.future.push({ file, line: rows.line[row], entity: rows.entities[entity[row]], time: time[row] });
+        continue;
       }
-      if (open) {
-        if (at < first) first = at;
-        if (at > last) last = at;
-      } else {
-        this.outOfSession++;
-        if (!this.keepOutOfSession) continue;
-      }
+      const inSession = this.turnTo(time[row]);
+      if (inSession) end = this.endOfRun(rows, row);
+      else this.outOfSession++;
+      if (!inSession && !this.keepOutOfSession) continue;
       if (numbers[entity[row]] < 0) numbers[entity[row]] = this.numberOf(rows.entities[entity[row]]);
       const number = numbers[entity[row]];
-      const bucket = buckets[open ? lanesOf[number] : this.lanes];
-      if (bucket.rows === bucket.capacity) spool.makeRoom(bucket);
-      const { doubles, words } = bucket;
-      const start = bucket.rows++ * stride;
-      words[2 * start + Word.entity] = number;
-      words[2 * start + Word.file] = file;
-      words[2 * start + Word.line] = line[row];
-      words[2 * start + Word.time] = at - midnight;
-      for (let i = 0; i < width; i++) doubles[start + HEAD_DOUBLES + i] = values[row * width + i];
+      this.buckets ??= this.spool.bucketsOf(this.day);
+      this.append(this.buckets[inSession ? this.lanesOf[number] : this.lanes], rows, row, end, number, file);
     }
-    this.first = first;
-    this.last = last;
+  }
+
+  /** Makes a time's day the current one, and returns whether the time is in its session. */
+  private turnTo(time: number): boolean {
+    const { bounds } = this;
+    if (time >= bounds[Bound.opens] && time < bounds[Bound.ends]) return true;
+    this.day = this.feed.zone.dayOf(time);
+    this.buckets = undefined;
+    const session = this.feed.calendar.session(this.day);
+    bounds[Bound.opens] = session ? session.starts[0] : 0;
+    bounds[Bound.ends] = session ? Math.min(session.starts[session.periods], this.horizon + 1) : 0;
+    return time >= bounds[Bound.opens] && time < bounds[Bound.ends];
+  }
+
+  /** Where the rows end that share a row's entity and session. */
+  private endOfRun({ count, entity, time }: Rows, row: number): number {
+    const { bounds } = this;
+    const opens = bounds[Bound.opens];
+    const ends = bounds[Bound.ends];
+    let first = bounds[Bound.first];
+    let last = bounds[Bound.last];
+    let end = row;
+    for (; end < count && entity[end] === entity[row] && time[end] >= opens && time[end] < ends; end++) {
+      if (time[end] < first) first = time[end];
+      if (time[end] > last) last = time[end];
+    }
+    bounds[Bound.first] = first;
+    bounds[Bound.last] = last;
+    return end;
+  }
+
+  private append(bucket: Bucket, rows: Rows, first: number, end: number, number: number, file: number): void {
+    const { width } = this.feed;
+    const { time, line } = rows;
+    const midnight = this.day * DAY;
+    for (let row = first; row < end; ) {
+      if (bucket.rows === bucket.capacity) this.spool.makeRoom(bucket);
+      const { words, values, rows: filled } = bucket;
+      const stop = Math.min(end, row + bucket.capacity - filled);
+      copyValues(values, filled * width, rows.values, row * width, stop * width);
+      bucket.rows += stop - row;
+      for (let at = filled * Word.count; row < stop; at += Word.count, row++) {
+        words[at + Word.entity] = number;
+        words[at + Word.file] = file;
+        words[at + Word.line] = line[row];
+        words[at + Word.time] = time[row] - midnight;
+      }
+    }
   }
 
   private numberOf(entity: string): number {

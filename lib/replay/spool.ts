@@ -1,4 +1,4 @@
-import { closeSync, mkdtempSync, openSync, readSync, rmSync, writeFileSync } from 'node:fs';
+import { closeSync, mkdtempSync, openSync, readvSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 
@@ -12,14 +12,14 @@ export interface Block {
   rows: number;
 }
 
-/** A spooled row is these four 32-bit words and then its values. `time` counts from the day's UTC midnight. */
+/** A block holds these 32-bit words for each row, and then all the values. `time` counts from the day's UTC midnight. */
 export enum Word {
   entity,
   file,
   line,
   time,
+  count,
 }
-export const HEAD_DOUBLES = 2;
 
 const FIRST_ROWS = 64;
 const MOST_ROWS = 4096;
@@ -39,8 +39,8 @@ export const closeSpools = (descriptors: readonly number[]): void => descriptors
 export class Bucket {
   rows = 0;
   capacity = 0;
-  doubles = new Float64Array(0);
   words = new Int32Array(0);
+  values = new Float64Array(0);
 
   constructor(
     readonly day: number,
@@ -51,7 +51,6 @@ export class Bucket {
 /** Sorts rows into days and lanes on disk, so that memory does not grow with the length of history. */
 export class SpoolWriter {
   readonly blocks: Block[] = [];
-  readonly stride: number;
   private readonly buckets = new Map<number, Bucket[]>();
   private offset = 0;
   private buffered = 0;
@@ -60,10 +59,8 @@ export class SpoolWriter {
     private readonly descriptor: number,
     private readonly writer: number,
     private readonly lanes: number,
-    width: number,
-  ) {
-    this.stride = HEAD_DOUBLES + width;
-  }
+    private readonly width: number,
+  ) {}
 
   /** A day's bucket for each lane, and a last one for rows that are out of session. */
   bucketsOf(day: number): Bucket[] {
@@ -82,9 +79,10 @@ export class SpoolWriter {
       this.write(bucket);
       return;
     }
-    const old = bucket.doubles;
+    const { words, values } = bucket;
     this.resize(bucket, Math.max(FIRST_ROWS, 4 * bucket.capacity));
-    bucket.doubles.set(old);
+    bucket.words.set(words);
+    bucket.values.set(values);
   }
 
   flush(): void {
@@ -97,38 +95,33 @@ export class SpoolWriter {
   }
 
   private resize(bucket: Bucket, capacity: number): void {
-    this.buffered += (capacity - bucket.capacity) * this.stride * 8;
+    this.buffered += (capacity - bucket.capacity) * (4 * Word.count + 8 * this.width);
     bucket.capacity = capacity;
-    bucket.doubles = new Float64Array(capacity * this.stride);
-    bucket.words = new Int32Array(bucket.doubles.buffer);
+    bucket.words = new Int32Array(capacity * Word.count);
+    bucket.values = new Float64Array(capacity * this.width);
   }
 
   private write(bucket: Bucket): void {
-    const { day, lane, rows } = bucket;
-    const bytes = new Uint8Array(bucket.doubles.buffer, 0, rows * this.stride * 8);
-    writeFileSync(this.descriptor, bytes);
+    const { day, lane, rows, words, values } = bucket;
     this.blocks.push({ day, lane, writer: this.writer, offset: this.offset, rows });
-    this.offset += bytes.length;
+    for (const part of [words.subarray(0, rows * Word.count), values.subarray(0, rows * this.width)]) {
+      writeFileSync(this.descriptor, part);
+      this.offset += part.byteLength;
+    }
     bucket.rows = 0;
   }
 }
 
-/** Reads blocks back, one at a time, into a buffer that the next read reuses. */
+/** Reads blocks back, one at a time. */
 export class SpoolReader {
-  readonly doubles: Float64Array;
-  readonly words: Int32Array;
-  readonly stride: number;
+  private readonly words = new Int32Array(MOST_ROWS * Word.count);
 
-  constructor(
-    private readonly descriptors: readonly number[],
-    width: number,
-  ) {
-    this.stride = HEAD_DOUBLES + width;
-    this.doubles = new Float64Array(MOST_ROWS * this.stride);
-    this.words = new Int32Array(this.doubles.buffer);
-  }
+  constructor(private readonly descriptors: readonly number[]) {}
 
-  read({ writer, offset, rows }: Block): void {
-    readSync(this.descriptors[writer], this.doubles, 0, rows * this.stride * 8, offset);
+  /** Puts the block's values in `values`, which is of their size, and returns its words. The next read reuses those. */
+  read({ writer, offset, rows }: Block, values: Float64Array): Int32Array {
+    const words = this.words.subarray(0, rows * Word.count);
+    readvSync(this.descriptors[writer], [words, values], offset);
+    return words;
   }
 }

@@ -83,7 +83,7 @@ describe.each(variants)('with %j', (settings) => {
       const saved = owners.map((owns) => ({ state: whole.save('state', owns), model: whole.save('model', owns) }));
       let monitorState = stored(monitor.state);
       const outcomes = whole
-        .score(session, 0, session.periods, recordsOf(feed, today))
+        .scoreSession(session, 0, session.periods, recordsOf(feed, today))
         .periods.map((result, period) => stored(monitor.seal(session, period, result)));
       for (let period = 0; index >= 5 && period < session.periods; period++) {
         const results = saved.map((parts, i) => {
@@ -100,7 +100,7 @@ describe.each(variants)('with %j', (settings) => {
         expect(new Set(summaries)).toEqual(new Set(outcomes[period].summaries));
         monitorState = stored(resumed.state);
       }
-      whole.learn(session, monitor.endSession());
+      whole.learn(monitor.endSession());
     }
   });
 });
@@ -112,8 +112,8 @@ describe('stored state', () => {
     const shard = new Shard(feed);
     for (const date of dates.slice(0, sessions)) {
       const session = feed.calendar.session(dayOf(date));
-      shard.score(session, 0, session.periods, recordsOf(feed, placed(feed, records, date)));
-      shard.learn(session, { faultyPeriods: [], feedAlive: true });
+      shard.scoreSession(session, 0, session.periods, recordsOf(feed, placed(feed, records, date)));
+      shard.learn({ faultyPeriods: [], feedAlive: true });
     }
     return shard;
   }

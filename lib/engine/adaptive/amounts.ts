@@ -24,12 +24,16 @@ enum Trace {
   width,
 }
 
-const FAST_RATE = 0.2;
-const SLOW_RATE = 0.025;
-/** One record moves the pace and the baseline by no more than this many deviations. */
-const MOST_TAUGHT = 3;
-/** While the deviation is not yet known, by no more than this log ratio. */
-export const WARMING_REACH = 5;
+enum Rate {
+  fast = 0.2,
+  slow = 0.025,
+}
+/** How far one record moves the pace and the baseline. */
+export enum MostTaught {
+  deviations = 3,
+  /** While the deviation is not yet known. */
+  logRatio = 5,
+}
 /** The mean absolute deviation of a normal distribution is 0.8 of its standard deviation. */
 const TO_DEVIATIONS = 1.25;
 /** Today's pace follows a busy day, but not a surge of this log ratio. */
@@ -37,6 +41,10 @@ const BEYOND_NEWS = Math.log(12);
 /** An opening auction can come minutes late, so no drift is looked for until then. */
 const OPENING = 3 * MINUTE;
 const LEAST_DEVIATION = 0.02;
+
+/** The record stamped at the close may hold an auction or a single trade, so no amount is wrong for it. */
+const counts = ({ presence, session }: Span, p: number, amount: number): boolean =>
+  presence[p] === Presence.valid && amount > 0 && p < session.due;
 
 /** Watches an amount, such as a volume, on a log scale, for dips and surges that last. */
 export class AmountCheck implements Check {
@@ -68,19 +76,38 @@ export class AmountCheck implements Check {
     this.sizes = { ...sizes, state: State.drifts + 2 * DRIFT_STATE_SIZE, trace: Trace.width };
   }
 
-  scan(span: Span, { state, model, trace, learned }: Own): void {
-    const { from, to, values, width, presence, claimed, excess, activity, pace, tally, session } = span;
+  scan(span: Span, own: Own): void {
+    const { from, to, session } = span;
+    const { state, model, trace } = own;
+    const opens = !this.tuning.feed.calendar.neverCloses && session.due > 1;
+    trace.fill(Number.NaN, 0, (to - from) * Trace.width);
+    if (from === 0 && opens) state[State.fast] = state[State.slow] /= 2;
+    if (model[1] === 0) this.observe(span, own);
+    else this.judge(span, own, session.starts[0] + (opens ? OPENING : 0));
+  }
+
+  /** With no baseline yet, there is only the log to note. */
+  private observe(span: Span, { state, trace }: Own): void {
+    const { from, to, values, width, excess, pace } = span;
+    const { index } = this.field;
+    if (this.main) pace.fill(state[State.fast], from, to);
+    for (let p = from; p < to; p++) {
+      const observed = values[p * width + index];
+      excess[p * width + index] = Number.NaN;
+      if (counts(span, p, observed)) trace[(p - from) * Trace.width + Trace.log] = quickLog(observed);
+    }
+  }
+
+  private judge(span: Span, own: Own, settlesAt: number): void {
+    const { from, to, values, width, claimed, excess, activity, pace, tally, session } = span;
+    const { state, model, trace, learned } = own;
     const { dip, surge, main } = this;
     const { index } = this.field;
     const { due, starts } = session;
     const slots = this.tuning.slots.of(session);
     const warm = learned >= this.tuning.warmUp;
-    const dipLimit = warm ? dip.tail.limit(model) : Infinity;
-    const surgeLimit = warm ? surge.tail.limit(model) : Infinity;
-    const opens = !this.tuning.feed.calendar.neverCloses && due > 1;
-    const settlesAt = starts[0] + (opens ? OPENING : 0);
-    trace.fill(Number.NaN, 0, (to - from) * Trace.width);
-    if (from === 0 && opens) state[State.fast] = state[State.slow] /= 2;
+    const dipLimit = dip.tail.limit(own);
+    const surgeLimit = surge.tail.limit(own);
     let fast = state[State.fast];
     let slow = state[State.slow];
     let idle = dip.isIdle(state) && surge.isIdle(state);
@@ -93,8 +120,7 @@ export class AmountCheck implements Check {
       const observed = values[p * width + index];
       excess[p * width + index] = Number.NaN;
       if (main) pace[p] = fast;
-      // The record stamped at the close may hold an auction or a single trade, so no amount is wrong for it.
-      if (presence[p] !== Presence.valid || !(observed > 0) || p >= due) continue;
+      if (!counts(span, p, observed)) continue;
       if (slots[p] !== slot) {
         slot = slots[p];
         usual = model[2 * slot];
@@ -103,10 +129,6 @@ export class AmountCheck implements Check {
       }
       const log = quickLog(observed);
       const row = (p - from) * Trace.width;
-      if (deviation === 0) {
-        trace[row + Trace.log] = log;
-        continue;
-      }
       const fromCentre = log - usual - (fast + slow) / 2;
       const fromSlow = log - usual - slow;
       if (main) {
@@ -120,36 +142,38 @@ export class AmountCheck implements Check {
       let surgePeak = 0;
       if (!(idle && Math.abs(fromSlow) <= slack) && starts[p] >= settlesAt) {
         if (fromSlow < -slack || !dip.isIdle(state))
-          dipPeak = dip.take(span, p, state, model, fromSlow, deviation, dipLimit);
+          dipPeak = +dip.take(span, p, state, model, fromSlow, deviation, dipLimit);
         if (fromSlow > slack || !surge.isIdle(state))
-          surgePeak = surge.take(span, p, state, model, fromSlow, deviation, surgeLimit);
+          surgePeak = +surge.take(span, p, state, model, fromSlow, deviation, surgeLimit);
         idle = dip.isIdle(state) && surge.isIdle(state);
       }
 
-      const most = MOST_TAUGHT * deviation;
-      const reach = warm ? most : WARMING_REACH;
-      fast += FAST_RATE * clamp(log - usual - fast, most);
+      const most = MostTaught.deviations * deviation;
+      const reach = warm ? most : MostTaught.logRatio;
+      fast += Rate.fast * clamp(log - usual - fast, most);
       if (idle || !(dip.isSuspect(state, due) || (fromSlow > BEYOND_NEWS && surge.isSuspect(state, due))))
-        slow += SLOW_RATE * clamp(fromSlow, most);
+        slow += Rate.slow * clamp(fromSlow, most);
       if (!idle && (dip.isFlagged(state) || surge.isFlagged(state))) continue;
       trace[row + Trace.log] = usual + slow + clamp(log - usual - slow, reach);
       trace[row + Trace.deviation] = Math.abs(clamp(fromCentre, reach));
       // The first session's deviation is a guess, and would teach the tails a wrong scale.
-      if (learned < 2) continue;
-      trace[row + Trace.dip] = dipPeak;
-      trace[row + Trace.surge] = surgePeak;
+      trace[row + Trace.dip] = learned < 2 ? Number.NaN : dipPeak;
+      trace[row + Trace.surge] = learned < 2 ? Number.NaN : surgePeak;
     }
     state[State.fast] = fast;
     state[State.slow] = slow;
   }
 
   learn(lesson: Lesson, own: Own): void {
-    const { next, from, to, faulty } = lesson;
+    const { next, from, to } = lesson;
     const { model, memory, trace } = own;
     const { means, deviations } = this;
-    blankFaulty(trace, Trace.width, faulty, from, to);
+    blankFaulty(trace, Trace.width, lesson);
     if (model[1] === 0)
-      tame(trace, Trace.log, Trace.width, to - from, (median) => [median - WARMING_REACH, median + WARMING_REACH]);
+      tame(trace, Trace.log, Trace.width, to - from, (median) => [
+        median - MostTaught.logRatio,
+        median + MostTaught.logRatio,
+      ]);
     const taught = means.learn(memory, lesson, trace, Trace.log, Trace.width);
     deviations.learn(memory, lesson, trace, Trace.deviation, Trace.width);
     if (!taught && model[1] === 0) return;

@@ -20,21 +20,39 @@ enum Trace {
   width,
 }
 
-const FAST_RATE = 0.15;
-const SLOW_RATE = 0.02;
-/** One record lifts the pace and the baseline by no more than this many times its expected range. */
-const MOST_TAUGHT = 4;
-/** In a first session, it is this many times the median range. */
-const FIRST_TAUGHT = 12;
-/** A busy period moves further: its range grows with about this power of its amount. */
-const ACTIVITY_POWER = 0.25;
-const MOST_TURBULENCE = 2.5;
+enum Rate {
+  fast = 0.15,
+  slow = 0.02,
+}
+/** How far one record lifts the pace and the baseline. */
+enum MostTaught {
+  expectedRanges = 4,
+  /** In a first session. */
+  medianRanges = 12,
+}
+enum Move {
+  /** A busy period moves further: its range grows with about this power of its amount. */
+  activityPower = 0.25,
+  mostTurbulence = 2.5,
+  /** No smaller step can be a change of unit. */
+  unitStep = 5,
+}
 /** News moves a price overnight by far more than its minutes suggest, so only a ratio this large is flagged. */
 const OVERNIGHT_LIMIT = 0.4;
 /** A wrong unit or a split is certain enough to flag before anything is learned. */
 const CERTAIN_SCORE = 12;
-/** No smaller step can be a change of unit. */
-const UNIT_STEP = 5;
+
+/** One record's distances. The jump and the move are in units of `stepScale`, and the wick in units of `scale`. */
+interface Measured {
+  /** Whether the jump or the move is past its limit. */
+  steps: boolean;
+  anchor: number;
+  jump: number;
+  move: number;
+  wick: number;
+  scale: number;
+  stepScale: number;
+}
 
 /**
  * Watches a level, such as a price. Three distances are measured against the range expected at this time of day and
@@ -72,6 +90,12 @@ export class MoveCheck implements Check {
   }
 
   scan(span: Span, own: Own): void {
+    const { to, session } = span;
+    this.measure(span, own);
+    if (span.final || (to === session.periods && session.due < to)) this.jumps.flush(span, to - 1, own.state);
+  }
+
+  private measure(span: Span, own: Own): void {
     const { from, to, values, width, presence, previous, lag, activity, turbulence, tally, session } = span;
     const { state, model, trace } = own;
     const { level, jumps, main } = this;
@@ -79,10 +103,10 @@ export class MoveCheck implements Check {
     const halfTick = level.tick / 2;
     const slots = this.tuning.slots.of(session);
     const warm = own.learned >= this.tuning.warmUp;
-    const jumpLimit = warm && first !== closing ? this.tails[0].limit(model) : Infinity;
-    const moveLimit = warm ? this.tails[1].limit(model) : Infinity;
-    const wickLimit = warm ? this.tails[2].limit(model) : Infinity;
-    const drawn = warm && span.band !== undefined;
+    const jumpLimit = first === closing ? Infinity : this.tails[0].limit(own);
+    const moveLimit = this.tails[1].limit(own);
+    const wickLimit = this.tails[2].limit(own);
+    const drawn = span.band !== undefined && warm;
     trace.fill(Number.NaN, 0, (to - from) * Trace.width);
     let fast = state[FAST];
     let slow = state[SLOW];
@@ -108,7 +132,12 @@ export class MoveCheck implements Check {
       const floor = relative ? lesser(halfTick * perUnit, usual) : halfTick;
       const paced = usual * (1 + (fast + slow) / 2);
       const within = (high - low) * perUnit;
-      if (!overnight && close === last && high === values[before + highest] && low === values[before + lowest]) {
+      // One test and not three, each of which the processor would often guess wrong.
+      if (
+        !overnight &&
+        Math.abs(close - last) + Math.abs(high - values[before + highest]) + Math.abs(low - values[before + lowest]) ===
+          0
+      ) {
         // A frozen feed must not make its thaw look like a jump.
         still += lag[p];
         if (main && usual > 0) turbulence[p] = turbulenceOf(within, usual, paced, floor);
@@ -121,10 +150,10 @@ export class MoveCheck implements Check {
       const range = (within + jump) / waited;
       const row = (p - from) * Trace.width;
       const expected = greater(paced, floor);
-      const busy = (ACTIVITY_POWER * (activity[p] + Math.abs(activity[p]))) / 2;
+      const busy = (Move.activityPower * (activity[p] + Math.abs(activity[p]))) / 2;
       const scale = expected * (1 + busy + (busy * busy) / 2);
       const stepScale = scale * waited;
-      if (relative && move > UNIT_STEP && this.takeUnit(span, p, state, anchor, moveLimit * stepScale)) continue;
+      if (relative && move > Move.unitStep && this.takeUnit(span, p, state, anchor, moveLimit * stepScale)) continue;
       if (usual === 0) {
         trace[row + Trace.range] = range;
         continue;
@@ -134,36 +163,44 @@ export class MoveCheck implements Check {
       // The longer wick, without a branch that the processor would guess wrong half the time.
       const longer = (high - low + Math.abs(high + low - open - close) - Math.abs(open - close)) / 2;
       const wick = longer * perUnit * perScale * waited;
-      trace[row + Trace.range] = lesser(range, MOST_TAUGHT * lesser(usual, expected));
+      trace[row + Trace.range] = lesser(range, MostTaught.expectedRanges * lesser(usual, expected));
       trace[row + Trace.jump] = jump * perScale;
       trace[row + Trace.move] = move * perScale;
       trace[row + Trace.wick] = wick;
-      if (jump * perScale > jumpLimit || move * perScale > moveLimit) {
-        this.flagStep(span, p, own, anchor, jump * perScale, move * perScale, stepScale);
-      } else if (wick > wickLimit) this.flagWick(span, p, model, wick, wickLimit * scale);
-      if (drawn) this.draw(span, p, anchor, moveLimit * stepScale);
+      const steps = jump * perScale > jumpLimit || move * perScale > moveLimit;
+      if (steps || wick > wickLimit || drawn) {
+        this.report(span, p, own, {
+          steps,
+          anchor,
+          jump: jump * perScale,
+          move: move * perScale,
+          wick,
+          scale,
+          stepScale,
+        });
+      }
       if (main) {
         // The range within the period, so that a step in the whole feed does not pass for a moving market.
         const logRatio = turbulenceOf(highest === lowest ? range : within, usual, paced, floor);
-        turbulence[p] = lesser(logRatio, MOST_TURBULENCE);
+        turbulence[p] = lesser(logRatio, Move.mostTurbulence);
         tally[span.tallyAt(p) + Column.moves + binOf(logRatio)]++;
       }
-      const ratio = lesser(range, MOST_TAUGHT * expected) / usual - 1;
-      fast += FAST_RATE * (ratio - fast);
-      slow += SLOW_RATE * (ratio - slow);
+      const ratio = lesser(range, MostTaught.expectedRanges * expected) / usual - 1;
+      fast += Rate.fast * (ratio - fast);
+      slow += Rate.slow * (ratio - slow);
     }
     state[FAST] = fast;
     state[SLOW] = slow;
     state[STILL] = still;
-    if (span.final || (to === session.periods && session.due < to)) jumps.flush(span, to - 1, state);
   }
 
   learn(lesson: Lesson, own: Own): void {
-    const { next, from, to, faulty } = lesson;
+    const { next, from, to } = lesson;
     const { model, memory, trace } = own;
     const { ranges } = this;
-    blankFaulty(trace, Trace.width, faulty, from, to);
-    if (model[0] === 0) tame(trace, Trace.range, Trace.width, to - from, (median) => [0, FIRST_TAUGHT * median]);
+    blankFaulty(trace, Trace.width, lesson);
+    if (model[0] === 0)
+      tame(trace, Trace.range, Trace.width, to - from, (median) => [0, MostTaught.medianRanges * median]);
     ranges.learn(memory, lesson, trace, Trace.range, Trace.width);
     const overall = ranges.overall(memory);
     for (let slot = 0; slot < this.tuning.slots.count; slot++) {
@@ -173,9 +210,14 @@ export class MoveCheck implements Check {
     for (const [i, tail] of this.tails.entries()) tail.learn(own, Trace.jump + i, Trace.width, to - from);
   }
 
-  private draw(span: Span, p: number, anchor: number, limit: number): void {
-    const { low, high } = this.jumps.range(anchor, limit);
-    span.band?.(p, this.level.name, anchor, low, high);
+  private report(span: Span, p: number, own: Own, measured: Measured): void {
+    const { steps, anchor, wick, scale, stepScale } = measured;
+    const wickLimit = this.tails[2].limit(own);
+    if (steps) this.flagStep(span, p, own, measured);
+    else if (wick > wickLimit) this.flagWick(span, p, own.model, wick, wickLimit * scale);
+    if (!span.band) return;
+    const { low, high } = this.jumps.range(anchor, this.tails[1].limit(own) * stepScale);
+    span.band(p, this.level.name, anchor, low, high);
   }
 
   private takeUnit(span: Span, p: number, state: Float64Array, anchor: number, limit: number): boolean {
@@ -205,12 +247,12 @@ export class MoveCheck implements Check {
     if (certain || warm) this.jumps.take(span, p, state, last, open, score, OVERNIGHT_LIMIT);
   }
 
-  private flagStep(span: Span, p: number, own: Own, anchor: number, jump: number, move: number, scale: number): void {
+  private flagStep(span: Span, p: number, own: Own, { anchor, jump, move, stepScale }: Measured): void {
     const { level, tails } = this;
     const byJump = level.first === level.last ? 0 : tails[0].score(own.model, jump);
     const byMove = tails[1].score(own.model, move);
     const score = Math.max(byJump, byMove);
-    const limit = tails[byJump > byMove ? 0 : 1].limit(own.model) * scale;
+    const limit = tails[byJump > byMove ? 0 : 1].limit(own) * stepScale;
     // The open strayed and the close is back already.
     if (move < jump / 2) this.flagTick(span, p, level.first, anchor, score, limit);
     else {

@@ -41,7 +41,8 @@ export class RunChances {
   private readonly starts: Seasonal;
   private readonly continues: Seasonal;
   private readonly clear: Int32Array;
-  private teaching?: { lesson: Lesson; periods: Int32Array };
+  private readonly teaching: Int32Array;
+  private counted: Lesson | undefined = undefined;
   /** Where the model counts the whole sessions that the current run has lasted. */
   readonly sessionsAt: number;
 
@@ -49,6 +50,7 @@ export class RunChances {
     this.starts = new Seasonal(tuning, 0);
     this.continues = new Seasonal(tuning, this.starts.end);
     this.clear = new Int32Array(tuning.slots.count);
+    this.teaching = new Int32Array(tuning.slots.count);
     this.sessionsAt = 2 * tuning.slots.count;
     this.sizes = { model: this.sessionsAt + 1, memory: this.continues.end };
   }
@@ -100,13 +102,13 @@ export class RunChances {
 
   /** By slot, how many of a session's periods may be learned from. It is the same for every entity. */
   private teachingPeriods(lesson: Lesson): Int32Array {
-    if (this.teaching?.lesson !== lesson) {
+    if (this.counted !== lesson) {
       const slots = this.tuning.slots.of(lesson.session);
-      const periods = new Int32Array(this.clear.length);
-      for (let p = lesson.from; p < lesson.to; p++) if (!lesson.faulty[p]) periods[slots[p]]++;
-      this.teaching = { lesson, periods };
+      this.teaching.fill(0);
+      for (let p = lesson.from; p < lesson.to; p++) if (!lesson.faulty[p]) this.teaching[slots[p]]++;
+      this.counted = lesson;
     }
-    return this.teaching.periods;
+    return this.teaching;
   }
 
   private estimate(weekday: number, model: Float32Array, memory: Float32Array): void {

@@ -82,27 +82,11 @@ export class RunCheck implements Check {
   }
 
   scan(span: Span, own: Own): void {
-    const { state, model, trace } = own;
-    const { from, to, session } = span;
-    const { marks, tuning } = this;
-    const slots = tuning.slots.of(session);
-    const ends = tuning.slots.endsIn(session);
-    const column = own.learned >= tuning.warmUp ? this.column : -1;
+    const { marks, column, tuning } = this;
     this.markPeriods(span, own, marks);
-    if (from === 0) this.acceptIfLasting(span, own);
-    trace[0] = 0;
-    for (let p = from; p < to; ) {
-      if (marks[p] === Mark.unknown) traceStep(trace, p++, Step.unseen);
-      else if (marks[p] === Mark.yes || state[State.length] > 0) this.step(span, p, own, slots[p++], column);
-      else {
-        // Most periods are clear, and a stretch of them within one slot is taken at once.
-        const first = p;
-        const stop = Math.min(to, ends[p]);
-        while (p < stop && marks[p] === Mark.no) p++;
-        state[State.clearPeriods] += p - first;
-        if (column >= 0) tallyWatched(span, first, p, column, model[2 * slots[first]]);
-      }
-    }
+    if (span.from === 0 && own.state[State.length] > 0) this.acceptIfLasting(span, own);
+    own.trace[0] = 0;
+    this.follow(span, own, own.learned >= tuning.warmUp ? column : -1);
   }
 
   learn(lesson: Lesson, own: Own): void {
@@ -116,6 +100,26 @@ export class RunCheck implements Check {
   /** Whether a run is plainly grave although nothing has been learned yet. */
   protected isGraveWhileWarming(_span: Span, _period: number, _own: Own, _length: number): boolean {
     return false;
+  }
+
+  private follow(span: Span, own: Own, column: number): void {
+    const { state, model, trace } = own;
+    const { from, to, session } = span;
+    const { marks, tuning } = this;
+    const slots = tuning.slots.of(session);
+    const ends = tuning.slots.endsIn(session);
+    for (let p = from; p < to; ) {
+      if (marks[p] === Mark.unknown) traceStep(trace, p++, Step.unseen);
+      else if (marks[p] === Mark.yes || state[State.length] > 0) this.step(span, p, own, slots[p++], column);
+      else {
+        // Most periods are clear, and a stretch of them within one slot is taken at once.
+        const first = p;
+        const stop = Math.min(to, ends[p]);
+        while (p < stop && marks[p] === Mark.no) p++;
+        state[State.clearPeriods] += p - first;
+        if (column >= 0) tallyWatched(span, first, p, column, model[2 * slots[first]]);
+      }
+    }
   }
 
   /** A period that starts, continues or ends a run. */
@@ -171,7 +175,7 @@ export class RunCheck implements Check {
   }
 
   private acceptIfLasting(span: Span, { state, model, learned }: Own): void {
-    if (state[State.length] === 0 || state[State.stage] === Stage.accepted) return;
+    if (state[State.stage] === Stage.accepted) return;
     const sessions = model[this.chances.sessionsAt];
     // An entity that has been this way since it was first seen, such as an index without volume, is just like that.
     const always = state[State.stage] === Stage.open && learned > 0 && sessions >= learned && span.session.due > 1;

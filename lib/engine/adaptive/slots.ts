@@ -1,4 +1,4 @@
-import type { Session } from '../../feed/calendar.js';
+import { MOST_PERIODS, type Session } from '../../feed/calendar.js';
 import type { Feed } from '../../feed/feed.js';
 import { MINUTE } from '../../feed/time.js';
 
@@ -14,7 +14,9 @@ export class Slots {
   readonly opening: number;
   private readonly width: number;
   private readonly middle: number;
-  private cached?: { session: Session; slots: Uint8Array; ends: Uint16Array };
+  private laidOut: Session | undefined = undefined;
+  private readonly slots = new Uint8Array(MOST_PERIODS);
+  private readonly ends = new Uint16Array(MOST_PERIODS);
 
   constructor(private readonly feed: Feed) {
     const { open, close, neverCloses } = feed.calendar;
@@ -24,14 +26,16 @@ export class Slots {
     this.count = this.middle + (neverCloses ? 0 : AFTER_OPEN.length + BEFORE_CLOSE.length + 1);
   }
 
-  /** Each period's slot. The end of a short session falls in the slots of an ordinary close. */
+  /** Each period's slot. The end of a short session falls in the slots of an ordinary close. Another session reuses the array. */
   of(session: Session): Uint8Array {
-    return this.layoutOf(session).slots;
+    if (session !== this.laidOut) this.layOut(session);
+    return this.slots;
   }
 
   /** For each period, the first later one that is in another slot. */
   endsIn(session: Session): Uint16Array {
-    return this.layoutOf(session).ends;
+    if (session !== this.laidOut) this.layOut(session);
+    return this.ends;
   }
 
   /** A session's first and last records may be one auction print or a busy minute, so each scale covers its neighbour's. */
@@ -41,14 +45,13 @@ export class Slots {
     bySlot[this.count - 1] = Math.max(bySlot[this.count - 1], bySlot[this.middle + AFTER_OPEN.length]);
   }
 
-  private layoutOf(session: Session) {
-    if (this.cached?.session !== session) {
-      const slots = Uint8Array.from(session.minutes, (_, period) => this.slotOf(session, period));
-      const ends = new Uint16Array(slots.length);
-      for (let p = slots.length - 1; p >= 0; p--) ends[p] = slots[p + 1] === slots[p] ? ends[p + 1] : p + 1;
-      this.cached = { session, slots, ends };
+  private layOut(session: Session): void {
+    const { slots, ends } = this;
+    for (let p = session.periods - 1; p >= 0; p--) {
+      slots[p] = this.slotOf(session, p);
+      ends[p] = p + 1 < session.periods && slots[p + 1] === slots[p] ? ends[p + 1] : p + 1;
     }
-    return this.cached;
+    this.laidOut = session;
   }
 
   private slotOf({ minutes, starts, due }: Session, period: number): number {

@@ -1,8 +1,9 @@
+import { MOST_PERIODS } from '../../feed/calendar.js';
 import type { Field } from '../../feed/feed.js';
 import type { Check, Lesson, Own } from '../entity/check.js';
 import type { Span } from '../entity/span.js';
-import { WARMING_REACH } from './amounts.js';
-import { clamp } from './quick-math.js';
+import { MostTaught } from './amounts.js';
+import { clamp, greater } from './quick-math.js';
 import { factorText } from './ratios.js';
 import { Seasonal } from './seasonal.js';
 import { Tail } from './tail.js';
@@ -27,7 +28,6 @@ enum Sum {
   size,
 }
 
-const MOST_TAUGHT = 3;
 const LEAST_DEVIATION = 0.02;
 const SLOPE_CAUTION = 20;
 
@@ -42,6 +42,8 @@ export class SpikeCheck implements Check {
   private readonly tail: Tail;
   /** Where the model holds the regression's intercept, and then its slope. */
   private readonly lineAt: number;
+  /** By period, in deviations. */
+  private readonly surprises = new Float64Array(MOST_PERIODS);
 
   constructor(
     private readonly tuning: Tuning,
@@ -55,33 +57,16 @@ export class SpikeCheck implements Check {
     this.sizes = { ...sizes, trace: Trace.width };
   }
 
-  scan(span: Span, { model, trace, learned }: Own): void {
-    const { from, to, excess, turbulence, width } = span;
-    const { index } = this.field;
-    const slots = this.tuning.slots.of(span.session);
-    const limit = learned >= this.tuning.warmUp ? this.tail.limit(model) : Infinity;
-    const intercept = model[this.lineAt];
-    const slope = model[this.lineAt + 1];
-    const drawn = span.band !== undefined && limit < Infinity;
-    for (let p = from; p < to; p++) {
-      const row = (p - from) * Trace.width;
-      const deviation = model[slots[p]];
-      const unexplained = excess[p * width + index] - intercept - slope * turbulence[p];
-      const z = deviation > 0 ? unexplained / deviation : Number.NaN;
-      const off = clamp(unexplained, MOST_TAUGHT * deviation || WARMING_REACH);
-      trace[row + Trace.off] = off;
-      trace[row + Trace.distance] = Math.abs(off);
-      trace[row + Trace.turbulence] = turbulence[p];
-      trace[row + Trace.spike] = z;
-      if (z > limit || (drawn && !Number.isNaN(z))) this.report(span, p, model, z, deviation, limit);
-    }
+  scan(span: Span, own: Own): void {
+    const limit = this.tail.limit(own);
+    if (this.measure(span, own) > limit || span.band) this.report(span, own.model, limit);
   }
 
   learn(lesson: Lesson, own: Own): void {
-    const { next, from, to, faulty } = lesson;
+    const { next, from, to } = lesson;
     const { model, memory, trace } = own;
     const { deviations, lineAt } = this;
-    blankFaulty(trace, Trace.width, faulty, from, to);
+    blankFaulty(trace, Trace.width, lesson);
     const count = deviations.learn(memory, lesson, trace, Trace.distance, Trace.width);
     if (count === 0) return;
     let sumX = 0;
@@ -109,15 +94,46 @@ export class SpikeCheck implements Check {
     this.tail.learn(own, Trace.spike, Trace.width, to - from);
   }
 
-  private report(span: Span, p: number, model: Float32Array, z: number, deviation: number, limit: number): void {
+  /** Writes the trace and `surprises`, and returns the greatest of those. */
+  private measure({ from, to, excess, turbulence, width, session }: Span, { model, trace }: Own): number {
+    const { surprises } = this;
+    const { index } = this.field;
+    const slots = this.tuning.slots.of(session);
+    const intercept = model[this.lineAt];
+    const slope = model[this.lineAt + 1];
+    let greatest = 0;
+    for (let p = from; p < to; p++) {
+      const row = (p - from) * Trace.width;
+      const deviation = model[slots[p]];
+      const unexplained = excess[p * width + index] - intercept - slope * turbulence[p];
+      const z = unexplained / (deviation > 0 ? deviation : Number.NaN);
+      const off = clamp(unexplained, MostTaught.deviations * deviation || MostTaught.logRatio);
+      trace[row + Trace.off] = off;
+      trace[row + Trace.distance] = Math.abs(off);
+      trace[row + Trace.turbulence] = turbulence[p];
+      trace[row + Trace.spike] = z;
+      surprises[p] = z;
+      greatest = greater(z, greatest);
+    }
+    return greatest;
+  }
+
+  private report(span: Span, model: Float32Array, limit: number): void {
     const { index, name: field } = this.field;
-    const observed = span.values[p * span.width + index];
-    const expected = observed / Math.exp(z * deviation);
-    const [low, high] = [expected / Math.exp(limit * deviation), expected * Math.exp(limit * deviation)];
-    span.band?.(p, field, expected, low, high);
-    if (z <= limit) return;
-    const found = { score: this.tail.score(model, z), observed, expected, low, high };
-    const detail = `${factorText(observed / expected)} the usual ${field}`;
-    span.flag(p, { type: 3, check: `${field}-spike`, field, ...found, detail });
+    const slots = this.tuning.slots.of(span.session);
+    const least = span.band && limit < Infinity ? -Infinity : limit;
+    for (let p = span.from; p < span.to; p++) {
+      const z = this.surprises[p];
+      if (!(z > least)) continue;
+      const deviation = model[slots[p]];
+      const observed = span.values[p * span.width + index];
+      const expected = observed / Math.exp(z * deviation);
+      const [low, high] = [expected / Math.exp(limit * deviation), expected * Math.exp(limit * deviation)];
+      span.band?.(p, field, expected, low, high);
+      if (z <= limit) continue;
+      const found = { score: this.tail.score(model, z), observed, expected, low, high };
+      const detail = `${factorText(observed / expected)} the usual ${field}`;
+      span.flag(p, { type: 3, check: `${field}-spike`, field, ...found, detail });
+    }
   }
 }

@@ -11,12 +11,13 @@ const comparable = ({ presence, previous }: Span, p: number): boolean =>
   presence[p] === Presence.valid && previous[p] >= 0;
 
 function standsStill(values: Float64Array, at: number, before: number, level: Level): boolean {
-  const last = values[before + level.last];
+  const high = values[at + level.highest];
+  // The range comes first, since it settles most records the same way.
   return (
-    values[at + level.last] === last &&
-    values[at + level.highest] === last &&
-    values[at + level.lowest] === last &&
-    values[at + level.first] === last
+    values[at + level.lowest] === high &&
+    values[at + level.last] === high &&
+    values[at + level.first] === high &&
+    values[before + level.last] === high
   );
 }
 
@@ -38,6 +39,22 @@ export const flatRun = (level: Level, tallied: boolean): Symptom => ({
     }
   },
 });
+
+/** Marks the records in which a field may be as it was before, and returns how many they are. */
+function markUnchanged(span: Span, index: number, marks: Uint8Array): number {
+  const { from, to, values, width, previous } = span;
+  let unchanged = 0;
+  for (let p = from; p < to; p++) {
+    let mark = Mark.unknown;
+    if (comparable(span, p)) {
+      const value = values[p * width + index];
+      mark = value === values[previous[p] + index] || Number.isNaN(value) ? Mark.yes : Mark.no;
+    }
+    marks[p] = mark;
+    unchanged += mark & Mark.yes;
+  }
+  return unchanged;
+}
 
 /**
  * A record repeats the one before it. With `moving`, only a record whose level has a range counts:
@@ -68,12 +85,9 @@ export function staleRepeat(feed: Feed, tallied: boolean, moving?: Level): Sympt
     mark(span, marks) {
       const { from, to, values, width, previous } = span;
       // One field settles nearly every record.
-      const telling = numeric[numeric.length - 1];
+      if (markUnchanged(span, numeric[numeric.length - 1], marks) === 0) return;
       for (let p = from; p < to; p++) {
-        const before = previous[p];
-        if (!comparable(span, p)) marks[p] = Mark.unknown;
-        else if (Math.abs(values[p * width + telling] - values[before + telling]) > 0) marks[p] = Mark.no;
-        else marks[p] = repeats(values, p * width, before) ? Mark.yes : Mark.no;
+        if (marks[p] === Mark.yes && !repeats(values, p * width, previous[p])) marks[p] = Mark.no;
       }
     },
   };

@@ -1,9 +1,12 @@
+import { MOST_PERIODS } from '../../feed/calendar.js';
 import type { Own } from '../entity/check.js';
-import { quickLog } from './quick-math.js';
+import { greater, lesser, quickLog } from './quick-math.js';
 import type { Tuning } from './tuning.js';
 
-const BINS = 56;
-const BIN_WIDTH = 0.1;
+enum Bins {
+  count = 56,
+  width = 0.1,
+}
 /** The tail is fitted to this share of the values, and to at least this many. */
 const TAIL_SHARE = 0.003;
 const FEWEST_IN_TAIL = 15;
@@ -11,10 +14,15 @@ const PRIOR_WEIGHT = 10;
 const FURTHEST_SLOPES = 4;
 /** A tail remembers this many records at least, however short the sessions are. */
 const SHORTEST_MEMORY = 5000;
-/** A flagged value is learned as only just past the limit, so that a fault does not stretch the tail. */
-const CENSOR = 1.2;
-/** A value this far past the limit is surely a fault, and is not learned at all. */
-const SURELY_FAULT = 4;
+/** In multiples of the limit. */
+enum Censor {
+  /** A flagged value is learned as only just past the limit, so that a fault does not stretch the tail. */
+  learnedAs = 1.2,
+  /** A value this far out is not learned at all. */
+  surelyFault = 4,
+}
+
+const large = new Float32Array(MOST_PERIODS);
 
 enum Model {
   start,
@@ -28,7 +36,7 @@ enum Model {
  */
 export class Tail {
   static readonly MODEL_SIZE = 3;
-  static readonly MEMORY_SIZE = 1 + BINS;
+  static readonly MEMORY_SIZE = 1 + Bins.count;
 
   constructor(
     private readonly tuning: Tuning,
@@ -39,12 +47,13 @@ export class Tail {
     private readonly priorSlope: number,
   ) {}
 
-  /** The value from which the statistic is flagged. */
-  limit(model: Float32Array): number {
+  /** The value from which the statistic is flagged: none, until the check has warmed up and the tail has seen values. */
+  limit({ model, learned }: Own): number {
     const at = this.modelAt;
-    if (model[at + Model.mass] === 0) return Infinity;
     const rarity = Math.log(model[at + Model.mass] / (this.share * this.tuning.allowance));
-    return Math.exp(model[at + Model.start] + model[at + Model.slope] * rarity);
+    const limit = Math.exp(model[at + Model.start] + model[at + Model.slope] * rarity);
+    const warm = learned >= this.tuning.warmUp;
+    return model[at + Model.mass] > 0 && warm ? limit : Infinity;
   }
 
   score(model: Float32Array, value: number): number {
@@ -55,41 +64,45 @@ export class Tail {
   }
 
   /** Learns from one column of a trace, where NaN means no value. */
-  learn({ model, memory, trace, learned }: Own, column: number, width: number, rows: number): void {
-    const warm = learned >= this.tuning.warmUp;
+  learn(own: Own, column: number, width: number, rows: number): void {
+    const { model, memory, trace } = own;
     const counts = this.memoryAt + 1;
-    const limit = warm ? this.limit(model) : Infinity;
+    const limit = this.limit(own);
     let seen = 0;
+    let above = 0;
+    // Without a branch, since whether a value is above 1 cannot be guessed.
     for (let i = column; i < rows * width; i += width) {
-      const value = trace[i];
-      if (Number.isNaN(value)) continue;
-      seen++;
-      if (value <= 1 || value > SURELY_FAULT * limit) continue;
-      const bin = Math.floor(quickLog(Math.min(value, CENSOR * limit)) / BIN_WIDTH);
-      memory[counts + Math.max(0, Math.min(BINS - 1, bin))]++;
+      large[above] = trace[i];
+      above += +(trace[i] > 1);
+      seen += +!Number.isNaN(trace[i]);
+    }
+    for (let i = 0; i < above; i++) {
+      if (large[i] > Censor.surelyFault * limit) continue;
+      const bin = quickLog(lesser(large[i], Censor.learnedAs * limit)) / Bins.width;
+      memory[counts + (lesser(Bins.count - 1, greater(0, bin)) | 0)]++;
     }
     if (seen === 0) return;
     memory[this.memoryAt] += seen;
     this.fit(model, memory);
     const kept = 1 - Math.min((1 - this.tuning.retention) / 2, seen / SHORTEST_MEMORY);
-    for (let i = this.memoryAt; i < counts + BINS; i++) memory[i] *= kept;
+    for (let i = this.memoryAt; i < counts + Bins.count; i++) memory[i] *= kept;
   }
 
   private fit(model: Float32Array, memory: Float32Array): void {
     const total = memory[this.memoryAt];
     const wanted = Math.max(FEWEST_IN_TAIL, TAIL_SHARE * total);
     const countIn = (bin: number) => memory[this.memoryAt + 1 + bin];
-    let [first, mass] = [BINS, 0];
+    let [first, mass] = [Bins.count, 0];
     while (first > 0 && mass < wanted) mass += countIn(--first);
     // Faults of the warm-up are in the histogram too, so no value counts as further out than the median suggests.
     let [middle, below] = [first, countIn(first)];
-    while (below < mass / 2 && middle < BINS - 1) below += countIn(++middle);
-    const medianSlope = mass >= FEWEST_IN_TAIL / 2 ? ((middle - first + 0.5) * BIN_WIDTH) / Math.LN2 : 0;
+    while (below < mass / 2 && middle < Bins.count - 1) below += countIn(++middle);
+    const medianSlope = mass >= FEWEST_IN_TAIL / 2 ? ((middle - first + 0.5) * Bins.width) / Math.LN2 : 0;
     const furthest = FURTHEST_SLOPES * Math.max(this.priorSlope, medianSlope);
     let excess = 0;
-    for (let bin = first; bin < BINS; bin++)
-      excess += countIn(bin) * Math.min(furthest, (bin - first + 0.5) * BIN_WIDTH);
-    const start = first * BIN_WIDTH;
+    for (let bin = first; bin < Bins.count; bin++)
+      excess += countIn(bin) * Math.min(furthest, (bin - first + 0.5) * Bins.width);
+    const start = first * Bins.width;
     model[this.modelAt + Model.start] = start;
     model[this.modelAt + Model.slope] = (excess + this.priorSlope * PRIOR_WEIGHT) / (mass + PRIOR_WEIGHT);
     model[this.modelAt + Model.mass] = (mass + 1) / (total + 1);

@@ -1,8 +1,12 @@
+import { MOST_PERIODS } from '../../feed/calendar.js';
+import type { Lesson } from '../entity/check.js';
+
+const sorted = new Float32Array(MOST_PERIODS);
+
 /** Blanks the rows of a trace that belong to faulty periods. */
-export function blankFaulty(trace: Float32Array, width: number, faulty: Uint8Array, from: number, to: number): void {
-  for (let p = faulty.indexOf(1, from); p >= 0 && p < to; p = faulty.indexOf(1, p + 1)) {
-    trace.fill(Number.NaN, (p - from) * width, (p - from + 1) * width);
-  }
+export function blankFaulty(trace: Float32Array, width: number, { faulty, sound, from, to }: Lesson): void {
+  if (sound === to - from) return;
+  for (let p = from; p < to; p++) if (faulty[p]) trace.fill(Number.NaN, (p - from) * width, (p - from + 1) * width);
 }
 
 /**
@@ -16,8 +20,9 @@ export function tame(
   rows: number,
   bounds: (median: number) => [low: number, high: number],
 ): void {
-  const values = trace.subarray(0, rows * width).filter((value, i) => i % width === column && Math.abs(value) > 0);
-  if (values.length === 0) return;
-  const [low, high] = bounds(values.sort()[(values.length - 1) >> 1]);
+  let count = 0;
+  for (let i = column; i < rows * width; i += width) if (Math.abs(trace[i]) > 0) sorted[count++] = trace[i];
+  if (count === 0) return;
+  const [low, high] = bounds(sorted.subarray(0, count).sort()[(count - 1) >> 1]);
   for (let i = column; i < rows * width; i += width) trace[i] = Math.max(low, Math.min(high, trace[i]));
 }

@@ -56,11 +56,12 @@ export class GroupedCheck implements Check {
     this.sizes = { model: tailAt + Tail.MODEL_SIZE, memory: this.effects.end + Tail.MEMORY_SIZE, trace: TRACE_WIDTH };
   }
 
-  scan(span: Span, { model, trace, learned }: Own): void {
+  scan(span: Span, own: Own): void {
+    const { model, trace, learned } = own;
     const { from, to, values, width, presence } = span;
     const { name: field, index } = this.field;
     const slots = this.tuning.slots.of(span.session);
-    const limit = learned >= this.tuning.warmUp ? Math.max(LEAST_LIMIT, this.tail.limit(model)) : Infinity;
+    const limit = Math.max(LEAST_LIMIT, this.tail.limit(own));
     trace.fill(Number.NaN, 0, (to - from) * TRACE_WIDTH);
     for (let p = from; p < to; p++) {
       const observed = values[p * width + index];
@@ -88,11 +89,12 @@ export class GroupedCheck implements Check {
     }
   }
 
-  learn({ session, next, from, to, faulty }: Lesson, own: Own): void {
+  learn(lesson: Lesson, own: Own): void {
+    const { session, next, from, to } = lesson;
     const { model, memory, trace } = own;
     const { effects, tuning } = this;
     const slots = tuning.slots.of(session);
-    blankFaulty(trace, TRACE_WIDTH, faulty, from, to);
+    blankFaulty(trace, TRACE_WIDTH, lesson);
     const rowsByTag = new Map<number, number[]>();
     for (let row = 0; row < (to - from) * TRACE_WIDTH; row += TRACE_WIDTH) {
       const tag = trace[row + TAG];

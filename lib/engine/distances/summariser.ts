@@ -78,10 +78,11 @@ export class Summariser implements Check {
     }
   }
 
-  learn({ session, next, from, to, faulty }: Lesson, { model, memory, trace, learned }: Own): void {
+  learn(lesson: Lesson, { model, memory, trace, learned }: Own): void {
+    const { session, next, from, to } = lesson;
     const { length } = this.fields;
     const slots = this.tuning.slots.of(session);
-    blankFaulty(trace, length, faulty, from, to);
+    blankFaulty(trace, length, lesson);
     for (const [i, [means, deviations]] of this.moments.entries()) {
       const update = (
         seasonal: Seasonal,

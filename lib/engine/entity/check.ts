@@ -2,17 +2,26 @@ import type { Session } from '../../feed/calendar.js';
 import type { Span } from './span.js';
 
 /** What one check keeps for one entity. Everything starts as zeros. */
-export interface Own {
-  /** The window state: it changes with every period, and only `scan` writes it. */
-  readonly state: Float64Array;
-  /** The part of the baseline that `scan` reads. Only `learn` writes it, for the next session. */
-  readonly model: Float32Array;
-  /** The part of the baseline that only `learn` uses. */
-  readonly memory: Float32Array;
-  /** What `scan` leaves for `learn`: `sizes.trace` numbers for each period, from the span's first. */
-  trace: Float32Array;
-  /** How many sessions it has learned from. */
-  learned: number;
+export class Own {
+  constructor(
+    /** The window state: it changes with every period, and only `scan` writes it. */
+    readonly state: Float64Array,
+    /** The part of the baseline that `scan` reads. Only `learn` writes it, for the next session. */
+    readonly model: Float32Array,
+    /** The part of the baseline that only `learn` uses. */
+    readonly memory: Float32Array,
+    /** What `scan` leaves for the `learn` right after it: `sizes.trace` numbers for each period, from the span's first. */
+    readonly trace: Float32Array,
+  ) {}
+
+  /** How many sessions a check that learns has learned from. */
+  get learned(): number {
+    return this.model[this.model.length - 1];
+  }
+
+  countSession(): void {
+    this.model[this.model.length - 1]++;
+  }
 }
 
 /** The feed layer's word on a session, for learning. Plain JSON. */
@@ -23,15 +32,27 @@ export interface SessionVerdict {
   feedAlive: boolean;
 }
 
-export interface Lesson {
-  readonly session: Session;
-  /** The session that the new model is for. */
-  readonly next: Session;
-  readonly from: number;
-  readonly to: number;
+/** What may be learned from the periods `from` up to `to` of a session. */
+export class Lesson {
   /** By period: 1 where nothing may be learned. */
   readonly faulty: Uint8Array;
+  /** How many of the periods are not faulty. */
+  readonly sound: number;
   readonly feedAlive: boolean;
+
+  constructor(
+    readonly session: Session,
+    /** The session that the new model is for. */
+    readonly next: Session,
+    readonly from: number,
+    readonly to: number,
+    verdict: SessionVerdict,
+  ) {
+    this.faulty = new Uint8Array(session.periods);
+    for (const period of verdict.faultyPeriods) this.faulty[period] = 1;
+    this.sound = this.faulty.subarray(from, to).filter((isFaulty) => !isFaulty).length;
+    this.feedAlive = verdict.feedAlive;
+  }
 }
 
 /**

@@ -11,28 +11,37 @@ export interface EntityDay {
   warmingUp: boolean;
 }
 
+/** NaN where no valid record has the field. */
+function totalOf({ from, to, presence, values, width }: Span, index: number, how: 'max' | 'min' | 'sum'): number {
+  let total = Number.NaN;
+  // The least value is the greatest of the negated ones.
+  const sign = how === 'min' ? -1 : 1;
+  const adds = how === 'sum';
+  for (let p = from; p < to; p++) {
+    const value = sign * values[p * width + index];
+    if (presence[p] !== Presence.valid || Number.isNaN(value)) continue;
+    if (adds && !Number.isNaN(total)) total += value;
+    else if (!(value <= total)) total = value;
+  }
+  return sign * total;
+}
+
 export function summarise(span: Span, feed: Feed): EntityDay {
-  const { from, to, row, presence, values, width } = span;
+  const { from, to, row, presence } = span;
   let records = 0;
-  for (let p = from; p < to; p++) if (row[p] >= 0) records++;
-  // An invalid record is a glitch already, and would leave a sum short.
-  const summable = !presence.subarray(from, to).includes(Presence.invalid);
+  let invalid = 0;
+  for (let p = from; p < to; p++) {
+    records += +(row[p] >= 0);
+    invalid += +(presence[p] === Presence.invalid);
+  }
   const totals: Record<string, number> = {};
+  const { fields } = feed.settings.reference;
   // Part of a day cannot be compared with the whole of it.
   const whole = from === 0 && to >= span.session.due;
-  for (const [name, how] of whole ? Object.entries(feed.settings.reference.fields) : []) {
-    const { index } = feed.field(name);
-    let max = -Infinity;
-    let min = Infinity;
-    let sum = 0;
-    for (let p = from; p < to; p++) {
-      const value = values[p * width + index];
-      if (presence[p] !== Presence.valid || Number.isNaN(value)) continue;
-      if (value > max) max = value;
-      if (value < min) min = value;
-      sum += value;
-    }
-    if (max >= min && (how !== 'sum' || summable)) totals[name] = { max, min, sum }[how];
+  for (const name of whole ? Object.keys(fields) : []) {
+    const total = totalOf(span, feed.field(name).index, fields[name]);
+    // An invalid record is a glitch already, and would leave a sum short.
+    if (!Number.isNaN(total) && (fields[name] !== 'sum' || invalid === 0)) totals[name] = total;
   }
   return { entity: span.entity, records, totals, warmingUp: false };
 }

@@ -1,18 +1,29 @@
-import type { Check, Own } from './check.js';
+import { MOST_PERIODS } from '../../feed/calendar.js';
+import { type Check, Own } from './check.js';
 
 export type Part = 'state' | 'model' | 'memory';
 
 /** Where each check's numbers lie in an entity's arrays. */
 export type Blocks = { id: string; size: number }[];
 
-export const blocksOf = (checks: readonly Check[], part: Part): Blocks =>
-  // A model ends with the number of sessions behind it.
-  checks.map(({ id, sizes, learn }) => ({ id, size: (sizes[part] ?? 0) + (part === 'model' && learn ? 1 : 0) }));
+export interface Layout extends Record<Part, Blocks> {
+  /** One for each check, which all entities use in turn. */
+  traces: Float32Array[];
+}
+
+export function layoutOf(checks: readonly Check[]): Layout {
+  const blocksOf = (part: Part): Blocks =>
+    // A model ends with the number of sessions behind it.
+    checks.map(({ id, sizes, learn }) => ({ id, size: (sizes[part] ?? 0) + (part === 'model' && learn ? 1 : 0) }));
+  const traces = checks.map(({ sizes }) => new Float32Array((sizes.trace ?? 0) * MOST_PERIODS));
+  return { state: blocksOf('state'), model: blocksOf('model'), memory: blocksOf('memory'), traces };
+}
 
 const total = (blocks: Blocks): number => blocks.reduce((sum, { size }) => sum + size, 0);
 
 const NO_STATE = new Float64Array(0);
 const NO_NUMBERS = new Float32Array(0);
+const NO_SOURCE = { file: '', line: 0 };
 
 function cut<T extends Float32Array | Float64Array>(whole: T, blocks: Blocks, empty: T): T[] {
   let end = 0;
@@ -29,23 +40,34 @@ export class Entity {
   readonly memory: Float32Array;
   /** The same numbers, check by check. */
   readonly owns: Own[];
-  lastSource = { file: '', line: 0 };
+  lastSource = NO_SOURCE;
+  private readonly bytes: Uint8Array;
+  private remembered?: Uint8Array;
 
   constructor(
     readonly id: string,
-    layout: Record<Part, Blocks>,
+    layout: Layout,
   ) {
-    this.state = new Float64Array(total(layout.state));
-    this.model = new Float32Array(total(layout.model));
-    this.memory = new Float32Array(total(layout.memory));
-    const models = cut(this.model, layout.model, NO_NUMBERS);
-    const memories = cut(this.memory, layout.memory, NO_NUMBERS);
-    this.owns = cut(this.state, layout.state, NO_STATE).map((state, i) => ({
-      state,
-      model: models[i],
-      memory: memories[i],
-      trace: NO_NUMBERS,
-      learned: 0,
-    }));
+    const [states, models, memories] = [layout.state, layout.model, layout.memory].map(total);
+    this.bytes = new Uint8Array(8 * states + 4 * (models + memories));
+    const { buffer } = this.bytes;
+    this.state = new Float64Array(buffer, 0, states);
+    this.model = new Float32Array(buffer, 8 * states, models);
+    this.memory = new Float32Array(buffer, 8 * states + 4 * models, memories);
+    const model = cut(this.model, layout.model, NO_NUMBERS);
+    const memory = cut(this.memory, layout.memory, NO_NUMBERS);
+    this.owns = cut(this.state, layout.state, NO_STATE).map(
+      (state, i) => new Own(state, model[i], memory[i], layout.traces[i]),
+    );
+  }
+
+  /** Keeps a copy of its numbers, for `rewind` to go back to. */
+  remember(): void {
+    this.remembered ??= new Uint8Array(this.bytes.length);
+    this.remembered.set(this.bytes);
+  }
+
+  rewind(): void {
+    if (this.remembered) this.bytes.set(this.remembered);
   }
 }

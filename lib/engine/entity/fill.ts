@@ -1,17 +1,26 @@
-import type { Rejection, RowCounts } from '../../feed/rows.js';
+import { copyValues, type Rejection, type RowCounts } from '../../feed/rows.js';
 import type { Records } from '../records.js';
 import { Presence, type Span } from './span.js';
 
+function countRows(entity: Uint32Array, count: number, counts: Uint32Array): void {
+  for (let row = 0; row < count; row++) counts[entity[row] + 1]++;
+}
+
+function orderRows(entity: Uint32Array, order: Uint32Array, places: Uint32Array): void {
+  for (let row = 0; row < order.length; row++) order[places[entity[row]]++] = row;
+}
+
 /** Each entity's rows, as places in `records`. */
 export function rowsByEntity({ count, entities, entity }: Records): Map<string, Uint32Array> {
-  const ends = new Uint32Array(entities.length + 1);
-  for (let row = 0; row < count; row++) ends[entity[row] + 1]++;
-  for (let i = 1; i < ends.length; i++) ends[i] += ends[i - 1];
+  const starts = new Uint32Array(entities.length + 1);
   const order = new Uint32Array(count);
   const rows = new Map<string, Uint32Array>();
-  for (const [i, id] of entities.entries())
-    if (ends[i + 1] > ends[i]) rows.set(id, order.subarray(ends[i], ends[i + 1]));
-  for (let row = 0; row < count; row++) order[ends[entity[row]]++] = row;
+  countRows(entity, count, starts);
+  for (let i = 0; i < entities.length; i++) {
+    starts[i + 1] += starts[i];
+    if (starts[i + 1] > starts[i]) rows.set(entities[i], order.subarray(starts[i], starts[i + 1]));
+  }
+  orderRows(entity, order, starts);
   return rows;
 }
 
@@ -28,36 +37,62 @@ export function sameValues(
 
 /** Lays one entity's rows out by period. Where a key repeats the last row wins, and the others are flagged. */
 export function fillSpan(span: Span, rows: Uint32Array, counts: RowCounts): void {
-  const { from, to, width, presence, values, row: winners, records } = span;
-  const { period, file, line, values: source } = records;
-  presence.fill(Presence.absent, from, to);
+  const { from, to } = span;
+  span.presence.fill(Presence.absent, from, to);
   span.claimed.fill(0, from, to);
   span.activity.fill(0, from, to);
   span.turbulence.fill(0, from, to);
   span.pace.fill(0, from, to);
-  winners.fill(-1, from, to);
+  span.row.fill(-1, from, to);
+  const distinct = placeRows(span, rows);
+  if (distinct < rows.length) pickWinners(span, rows);
+  copyWinners(span);
+  counts.rows += rows.length;
+  counts.accepted += distinct;
+  if (distinct < rows.length) flagLosers(span, rows, counts);
+}
 
+/** Gives each period one of its rows, and returns how many periods have one. */
+function placeRows({ row: winners, presence, records: { period } }: Span, rows: Uint32Array): number {
   let distinct = 0;
+  for (let i = 0; i < rows.length; i++) {
+    const p = period[rows[i]];
+    if (winners[p] < 0) distinct++;
+    winners[p] = rows[i];
+    presence[p] = Presence.valid;
+  }
+  return distinct;
+}
+
+function pickWinners({ row: winners, records: { period, file, line } }: Span, rows: Uint32Array): void {
+  for (let i = 0; i < rows.length; i++) {
+    const row = rows[i];
+    const rival = winners[period[row]];
+    if ((file[row] - file[rival] || line[row] - line[rival]) >= 0) winners[period[row]] = row;
+  }
+}
+
+/** Rows that follow each other are copied together. */
+function copyWinners({ from, to, width, values, row: winners, records }: Span): void {
+  for (let first = from, end = from; first < to; first = end) {
+    const row = winners[first];
+    end++;
+    if (row < 0) continue;
+    while (end < to && winners[end] === row + end - first) end++;
+    copyValues(values, first * width, records.values, row * width, (row + end - first) * width);
+  }
+}
+
+function flagLosers(span: Span, rows: Uint32Array, counts: RowCounts): void {
+  const { width, values, row: winners, records } = span;
+  const { period, file, line, files } = records;
   for (let i = 0; i < rows.length; i++) {
     const row = rows[i];
     const p = period[row];
-    const rival = winners[p];
-    if (rival < 0) distinct++;
-    else if ((file[row] - file[rival] || line[row] - line[rival]) < 0) continue;
-    winners[p] = row;
-    presence[p] = Presence.valid;
-    for (let field = 0; field < width; field++) values[p * width + field] = source[row * width + field];
-  }
-  counts.rows += rows.length;
-  counts.accepted += distinct;
-  if (distinct === rows.length) return;
-
-  for (const row of rows) {
-    const p = period[row];
     if (winners[p] === row) continue;
-    const check = sameValues(source, row * width, values, p * width, width) ? 'duplicate' : 'restated';
+    const check = sameValues(records.values, row * width, values, p * width, width) ? 'duplicate' : 'restated';
     counts[check]++;
-    span.flag(p, { type: 3, check, field: '', file: records.files[file[row]], line: line[row] });
+    span.flag(p, { type: 3, check, field: '', file: files[file[row]], line: line[row] });
   }
 }
 

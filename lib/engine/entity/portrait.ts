@@ -11,11 +11,11 @@ export interface Portrait {
   bands: Record<string, { expected: Float64Array; low: Float64Array; high: Float64Array }>;
 }
 
-/** Call it between the shard's `score` and `learn`. */
+/** Call it between the shard's `scoreSession` and `learn`. */
 export function portray(shard: Shard, session: Session, entity: string): Portrait | undefined {
   const blank = (length: number) => new Float64Array(length).fill(Number.NaN);
   const bands = new Map<string, Portrait['bands'][string]>();
-  const span = shard.retrace(session, entity, (period, series, expected, low, high) => {
+  const span = shard.retrace(entity, (period, series, expected, low, high) => {
     const band = bands.get(series) ?? {
       expected: blank(session.periods),
       low: blank(session.periods),

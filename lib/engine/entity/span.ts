@@ -40,8 +40,6 @@ export class Span {
   readonly row: Int32Array;
   /** Where the entity's last valid record before the span came from. */
   lastSource = { file: '', line: 0 };
-  /** Told the expected range of each record, when someone wants to draw it. */
-  band?: BandListener;
   readonly tally: Float64Array;
   private readonly tallySteps: Float64Array;
   readonly results: PeriodResult[];
@@ -54,6 +52,8 @@ export class Span {
     readonly width: number,
     /** Whether the input ends with this span, so that nothing can wait for a later record. */
     readonly final: boolean,
+    /** Told the expected range of each record, when someone wants to draw it. */
+    readonly band?: BandListener,
   ) {
     const { periods } = session;
     this.presence = new Uint8Array(periods);
@@ -82,13 +82,17 @@ export class Span {
     this.tallySteps[this.tallyAt(end) + column] -= amount;
   }
 
-  /** Gives the results their tallies, once every entity has been scanned. */
-  finish(): void {
+  /** The results with their tallies, once every entity has been scanned. */
+  finish(): PeriodResult[] {
     const { tally, tallySteps: steps } = this;
-    for (let i = 0; i < tally.length; i++) {
-      steps[i + Column.width] += steps[i];
-      this.results[Math.floor(i / Column.width)].tally.push(tally[i] + steps[i]);
+    let at = 0;
+    for (const result of this.results) {
+      for (const end = at + Column.width; at < end; at++) {
+        steps[at + Column.width] += steps[at];
+        result.tally.push(tally[at] + steps[at]);
+      }
     }
+    return this.results;
   }
 
   /** The file and line of the entity's record in a period or, failing that, of its latest one. */

@@ -11,23 +11,38 @@ function breach({ name: field, required, min, above, max, type }: Field, value: 
   return type === 'integer' && !Number.isInteger(value) ? { ...found, check: 'integer' } : undefined;
 }
 
+/** The values that are surely sound. Every field's has one shape, which its settings do not. */
+const soundRange = ({ index, type, min = -Infinity, above, max = Infinity }: Field) => ({
+  index,
+  whole: type === 'integer',
+  least: above === undefined ? min : Math.max(min, above + Math.abs(above) * Number.EPSILON + Number.MIN_VALUE),
+  most: max,
+});
+
+/** The first period from `first` on with a record whose value is outside the range, or the span's end. */
+function nextSuspect({ to, width, values, row }: Span, range: ReturnType<typeof soundRange>, first: number): number {
+  const { index, whole, least, most } = range;
+  for (let p = first; p < to; p++) {
+    const value = values[p * width + index];
+    if (!(value >= least && value <= most && (!whole || Number.isInteger(value))) && row[p] >= 0) return p;
+  }
+  return to;
+}
+
 /** Type 1: each value is there, and within its field's bounds. */
 export class CellRules implements Check {
   readonly id = 'cells';
   readonly sizes = {};
+  private readonly ranges;
 
-  constructor(private readonly feed: Feed) {}
+  constructor(private readonly feed: Feed) {
+    this.ranges = feed.fields.map(soundRange);
+  }
 
   scan(span: Span): void {
-    const { from, to, width, values, row } = span;
-    for (const field of this.feed.fields) {
-      const { index, min = -Infinity, above = -Infinity, max = Infinity } = field;
-      const whole = field.type === 'integer';
-      for (let p = from; p < to; p++) {
-        const value = values[p * width + index];
-        if (row[p] < 0 || (value >= min && value > above && value <= max && (!whole || Number.isInteger(value))))
-          continue;
-        const finding = breach(field, value);
+    for (const range of this.ranges) {
+      for (let p = nextSuspect(span, range, span.from); p < span.to; p = nextSuspect(span, range, p + 1)) {
+        const finding = breach(this.feed.fields[range.index], span.values[p * span.width + range.index]);
         if (!finding || !this.feed.isEnabled(finding.check)) continue;
         span.flag(p, finding);
         span.presence[p] = Presence.invalid;

@@ -12,13 +12,30 @@ type Describe = (span: Span, period: number) => Omit<Finding, 'type' | 'check'>;
 const applies = (parts: RuleParts, span: Span, p: number): boolean =>
   (parts.isLate ? span.presence[p] === Presence.valid : span.row[p] >= 0) && !parts.isExcepted(span, p);
 
+// Each search gives `to` if it finds nothing. A loop that calls nothing compiles to far quicker code.
+function nextFalse(truths: Float64Array, from: number, to: number): number {
+  for (let p = from; p < to; p++) if (truths[p] === 0) return p;
+  return to;
+}
+
+function nextEmpty(values: Float64Array, from: number, to: number): number {
+  for (let p = from; p < to; p++) if (Number.isNaN(values[p])) return p;
+  return to;
+}
+
+function nextOutside(values: Float64Array, lows: Float64Array, highs: Float64Array, from: number, to: number): number {
+  for (let p = from; p < to; p++) if (values[p] < lows[p] || values[p] > highs[p]) return p;
+  return to;
+}
+
 /** A record breaks the rule where the condition is false, and not where it is unknown. */
 function holds(parts: RuleParts, condition: Term, describe: Describe): Check {
   const values = compile(parts.feed, condition);
   return parts.check(0, (span) => {
     const truths = values.of(span);
     for (let p = span.from; p < span.to; p++) {
-      if (truths[p] === 0 && applies(parts, span, p)) parts.flag(span, p, describe(span, p));
+      p = nextFalse(truths, p, span.to);
+      if (p < span.to && applies(parts, span, p)) parts.flag(span, p, describe(span, p));
     }
   });
 }
@@ -67,7 +84,8 @@ export function between(parts: RuleParts, { field, between: bounds }: Rule<'betw
     const lows = lowest.of(span);
     const highs = highest.of(span);
     for (let p = span.from; p < span.to; p++) {
-      if (!(values[p] < lows[p] || values[p] > highs[p]) || !applies(parts, span, p)) continue;
+      p = nextOutside(values, lows, highs, p, span.to);
+      if (p === span.to || !applies(parts, span, p)) continue;
       if (!(minus(values[p], lows[p]) < 0 || minus(values[p], highs[p]) > 0)) continue;
       const [observed, low, high] = readers.map((read) => read(span, p) as number | undefined);
       parts.flag(span, p, { field, observed, low, high });
@@ -81,7 +99,8 @@ export function implication(parts: RuleParts, { field, implies }: Rule<'implies'
   return parts.check(0, (span) => {
     const needed = consequence.of(span);
     for (let p = span.from; p < span.to; p++) {
-      if (!Number.isNaN(needed[p]) || Number.isNaN(premise.of(span)[p]) || !applies(parts, span, p)) continue;
+      p = nextEmpty(needed, p, span.to);
+      if (p === span.to || Number.isNaN(premise.of(span)[p]) || !applies(parts, span, p)) continue;
       parts.flag(span, p, { field: implies, detail });
     }
   });

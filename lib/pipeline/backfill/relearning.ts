@@ -39,11 +39,11 @@ export class Relearning {
     const { cloud, shard, minutes, hours, overrides } = this;
     if (skipsPeriods(cloud.feed, this.scoredTo, session.starts[from])) shard.resume();
     this.scoredTo = session.starts[to];
-    const scored = shard.score(session, from, to, records, to < session.periods);
+    const scored = shard.scoreSession(session, from, to, records, to < session.periods);
     const periods = scored.periods.map((result, i) => minutes.seal(session, from + i, result, { overrides }));
     const picked = given ? new PortraitPicker().pick(periods) : [];
     const portraits = inOrder(picked.flatMap((entity) => portray(shard, session, entity) ?? []));
-    const days = inOrder(shard.learn(session, minutes.endSession()));
+    const days = inOrder(shard.learn(minutes.endSession()));
     const reference = (index && (await readValue(cloud, dayRecordOf(session.day)))?.reference) ?? [];
     const record = { ...newDayRecord(), days, portraits, reference };
 

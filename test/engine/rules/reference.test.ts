@@ -34,8 +34,12 @@ describe('the cross-check', () => {
     const session = feed.calendar.session(FIRST_DAY + 1);
     const columns = { entity: new Uint32Array(2), file: new Uint32Array(2), line: Uint32Array.of(1, 2) };
     const records = { ...columns, count: 2, entities: ['A'], files: ['f'], categories: [], rejections: [] };
-    shards[0].score(session, 0, 2, { ...records, period: Uint16Array.of(0, 1), values: Float64Array.of(7, 3, 99, 4) });
-    expect(shards[0].learn(session, { faultyPeriods: [], feedAlive: true })[0].totals).toEqual({ x: 7 });
+    shards[0].scoreSession(session, 0, 2, {
+      ...records,
+      period: Uint16Array.of(0, 1),
+      values: Float64Array.of(7, 3, 99, 4),
+    });
+    expect(shards[0].learn({ faultyPeriods: [], feedAlive: true })[0].totals).toEqual({ x: 7 });
   });
 
   it('names an adjusted reference once, and still finds an error under it', () => {

@@ -57,7 +57,7 @@ export function run(feed, given, { shards = 1, stepwise = false, final = true, r
     const byShard = wholes.map((whole, i) => {
       const own = today.filter(({ entity }) => owners[i](entity));
       const stored = stepwise && { state: whole.save('state'), model: whole.save('model') };
-      const { periods } = whole.score(session, 0, end, recordsOf(feed, own));
+      const { periods } = whole.scoreSession(session, 0, end, recordsOf(feed, own));
       if (!stepwise) return periods;
       return periods.map((_, p) => {
         const shard = restored(feed, owners[i], stored);
@@ -75,7 +75,7 @@ export function run(feed, given, { shards = 1, stepwise = false, final = true, r
       if (stepwise) monitor = new MinuteMonitor(feed, JSON.parse(JSON.stringify(monitor.state)));
     }
     const verdict = monitor.endSession();
-    if (end === session.periods) for (const whole of wholes) whole.learn(session, verdict);
+    for (const whole of wholes) whole.learn(verdict);
   }
   const [glitches, explained, alerts] = ['glitches', 'explained', 'alerts'].map((key) =>
     outcomes.flatMap((o) => o[key]),

@@ -1,0 +1,64 @@
+import { periodAt, type Session } from '../../feed/calendar.js';
+import type { Feed } from '../../feed/feed.js';
+import { pushTo } from '../../feed/groups.js';
+import { noRows } from '../../feed/rows.js';
+import type { Records } from '../records.js';
+import type { Check } from './check.js';
+import type { Entity } from './entity.js';
+import { fillSpan, rowsByEntity, unreadable } from './fill.js';
+import { type BandListener, Presence, Span } from './span.js';
+
+/** Some periods of a session, `from` up to `to`, with their records. */
+export interface Stretch {
+  session: Session;
+  from: number;
+  to: number;
+  records: Records;
+  /** Whether the input ends with it. */
+  final: boolean;
+}
+
+const NO_ROWS = new Uint32Array(0);
+const NO_PERIODS: number[] = [];
+
+/** Runs the checks over a stretch, for one entity after another, and gathers what they find. */
+export class Pass {
+  readonly span: Span;
+  readonly counts = noRows();
+  private readonly unreadablePeriods = new Map<string, number[]>();
+
+  constructor(
+    private readonly feed: Feed,
+    private readonly checks: readonly Check[],
+    private readonly stretch: Stretch,
+    readonly rows = rowsByEntity(stretch.records),
+    band?: BandListener,
+  ) {
+    const { session, from, to, records, final } = stretch;
+    this.span = new Span(session, from, to, records, feed.width, final, band);
+    for (const rejection of records.rejections) {
+      const period = Math.max(from, Math.min(to - 1, periodAt(session, rejection.time ?? Number.NaN)));
+      const time = session.starts[period];
+      this.span.results[period - from].violations.push({ ...unreadable(rejection), time, detected: time });
+      if (rejection.ownTime) pushTo(this.unreadablePeriods, rejection.entity, period);
+    }
+  }
+
+  /** Another pass over the same records, whose findings stay apart from this one's. */
+  again(band?: BandListener): Pass {
+    return new Pass(this.feed, this.checks, this.stretch, this.rows, band);
+  }
+
+  scan(entity: Entity): void {
+    const { span, checks } = this;
+    span.entity = entity.id;
+    span.listed = this.feed.rowOf(entity.id) !== undefined;
+    span.lastSource = entity.lastSource;
+    fillSpan(span, this.rows.get(entity.id) ?? NO_ROWS, this.counts);
+    for (const period of this.unreadablePeriods.get(entity.id) ?? NO_PERIODS) {
+      if (span.presence[period] === Presence.absent) span.presence[period] = Presence.invalid;
+    }
+    for (let i = 0; i < checks.length; i++) checks[i].scan(span, entity.owns[i]);
+    entity.lastSource = span.sourceBefore(span.to);
+  }
+}
