@@ -5,6 +5,7 @@ import { wholeNumber, withFeedOptions } from './options.js';
 /** Every command loads its code only when it runs, so that the others start fast. */
 export function program(): Command {
   const root = new Command('feedwatch').description('A data-quality monitor for temporal streams.').exitOverride();
+  root.hook('preAction', async () => (await import('./compiler.js')).tuneCompiler());
 
   withFeedOptions(root.command('check'))
     .description('check files and write the findings and a report')

@@ -61,6 +61,10 @@ export enum Column {
   width = amounts + Histogram.bins,
 }
 
+const ZEROS = Array.from({ length: Column.width }, () => 0);
+
+export const emptyTally = (): number[] => ZEROS.slice();
+
 export function binOf(logRatio: number): number {
   const bin = logRatio / Histogram.step + Histogram.bins / 2;
   return bin > 0 ? (bin < Histogram.bins ? bin | 0 : Histogram.bins - 1) : 0;
@@ -80,7 +84,7 @@ export function medianOf(tally: readonly number[], column: number, fewest: numbe
 /** One period's results from several shards, as one. */
 export function mergeResults(results: readonly PeriodResult[]): PeriodResult {
   if (results.length === 1) return results[0];
-  const tally = new Array<number>(Column.width).fill(0);
+  const tally = emptyTally();
   for (const result of results) for (let i = 0; i < result.tally.length; i++) tally[i] += result.tally[i];
   return {
     tally,

@@ -7,7 +7,7 @@ import { isBarFeed } from './names.js';
 /** Fewer rows, or steps between rows, say nothing about a setting. */
 const FEW = 5;
 const PROBES_PER_BATCH = 128;
-const ROWS_FOR_STEPS = 2000;
+const MOST_STEPS = 200;
 
 /** Watches a file's times for signs that the feed's calendar, zone or period is not the file's. */
 export class Fit {
@@ -44,7 +44,7 @@ export class Fit {
 
   private takeSteps({ count, entity, entities, time }: Rows): void {
     const last = new Float64Array(entities.length).fill(Number.NaN);
-    for (let at = 0; at < Math.min(count, ROWS_FOR_STEPS); at++) {
+    for (let at = 0; at < count && this.steps.length < MOST_STEPS; at++) {
       const step = Math.abs(time[at] - last[entity[at]]);
       if (step > 0) this.steps.push(step);
       last[entity[at]] = time[at];

@@ -1,14 +1,13 @@
 import { availableParallelism } from 'node:os';
 import type { Feed } from '../feed/feed.js';
 import { pushTo } from '../feed/groups.js';
-import { shardOf } from '../feed/hash.js';
 import type { Rejection, Rows } from '../feed/rows.js';
 import type { ListedFile } from '../read/list-files.js';
 import { FileNotes, type FileNotesData } from './file-notes.js';
 import type { Lane } from './lane.js';
 import { type Catalogue, Loader, type TimedRecords } from './loader.js';
-import { checkEntityCount } from './sorter.js';
-import { type Block, closeSpools, openSpools } from './spool.js';
+import { checkEntityCount, laneOf } from './sorter.js';
+import { type Block, closeSpool, openSpools } from './spool.js';
 import { type LaneHandle, laneHere, laneOnThread } from './threads.js';
 
 export interface IntakeOptions {
@@ -49,6 +48,7 @@ export class Intake {
   private readonly blocks = new Map<number, Block[]>();
   private readonly rejections = new Map<number, Rejection[]>();
   private loader?: Loader;
+  private closing?: Promise<unknown>;
 
   private constructor(
     readonly feed: Feed,
@@ -89,13 +89,16 @@ export class Intake {
   shareOf(lane: number, day: number): { blocks: Block[]; rejections: Rejection[] } {
     return {
       blocks: (this.blocks.get(day) ?? []).filter((block) => block.lane === lane),
-      rejections: (this.rejections.get(day) ?? []).filter(({ entity }) => shardOf(entity, this.lanes.length) === lane),
+      rejections: (this.rejections.get(day) ?? []).filter(({ entity }) => laneOf(entity, this.lanes.length) === lane),
     };
   }
 
-  async close(): Promise<void> {
-    await Promise.all(this.lanes.map((lane) => lane.close()));
-    closeSpools(this.descriptors);
+  /** The notes and the catalogue stay. It may be called again. */
+  close(): Promise<unknown> {
+    this.closing ??= Promise.all(this.lanes.map((lane) => lane.close())).then(() =>
+      Promise.all(this.descriptors.map((descriptor) => closeSpool(descriptor))),
+    );
+    return this.closing;
   }
 
   private async fill(files: string[], sort: (lane: LaneHandle, index: number) => Promise<Sorted>): Promise<this> {

@@ -5,7 +5,6 @@ import { Shard, type ShardResult } from '../engine/entity/shard.js';
 import type { Session } from '../feed/calendar.js';
 import { messageOf } from '../feed/errors.js';
 import { type EntityTable, Feed } from '../feed/feed.js';
-import { shardOf } from '../feed/hash.js';
 import type { Rejection, Rows } from '../feed/rows.js';
 import type { Settings } from '../feed/settings/schema.js';
 import type { FileReport } from '../read/file-report.js';
@@ -14,7 +13,7 @@ import type { ListedFile } from '../read/list-files.js';
 import { readFile } from '../read/read-file.js';
 import { FileNotes } from './file-notes.js';
 import { type Catalogue, Loader } from './loader.js';
-import { Sorter } from './sorter.js';
+import { laneOf, Sorter } from './sorter.js';
 import { type Block, SpoolWriter } from './spool.js';
 
 export interface LaneSetup {
@@ -42,7 +41,7 @@ export class Lane {
 
   constructor(private readonly setup: LaneSetup) {
     this.feed = new Feed(setup.settings, setup.table);
-    this.shard = new Shard(this.feed, (entity) => shardOf(entity, setup.descriptors.length) === setup.index);
+    this.shard = new Shard(this.feed, (entity) => laneOf(entity, setup.descriptors.length) === setup.index);
   }
 
   /** `next` is shared by all lanes, and holds the number of the first file that none has taken. */

@@ -13,6 +13,9 @@ export function checkEntityCount(count: number): void {
   );
 }
 
+/** The lane that scores an entity. The first one has two shares to the others' three, since it also runs the feed layer. */
+export const laneOf = (entity: string, lanes: number): number => Math.floor((shardOf(entity, 3 * lanes - 1) + 1) / 3);
+
 /** The times of the current day's session, and the earliest and latest times in any session. */
 enum Bound {
   opens,
@@ -125,7 +128,7 @@ export class Sorter {
       number = this.entities.push(entity) - 1;
       checkEntityCount(this.entities.length);
       this.numbers.set(entity, number);
-      this.lanesOf.push(shardOf(entity, this.lanes));
+      this.lanesOf.push(laneOf(entity, this.lanes));
     }
     return number;
   }

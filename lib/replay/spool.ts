@@ -1,6 +1,7 @@
-import { closeSync, mkdtempSync, openSync, readvSync, rmSync, writeFileSync } from 'node:fs';
+import { close, mkdtempSync, openSync, readvSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { promisify } from 'node:util';
 
 /** Some rows of one day and one lane, in a spool file. */
 export interface Block {
@@ -33,7 +34,7 @@ export function openSpools(count: number): number[] {
   return descriptors;
 }
 
-export const closeSpools = (descriptors: readonly number[]): void => descriptors.forEach(closeSync);
+export const closeSpool = promisify(close);
 
 /** The rows of one day and lane that are not yet written. */
 export class Bucket {

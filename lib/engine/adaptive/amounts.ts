@@ -99,7 +99,7 @@ export class AmountCheck implements Check {
   }
 
   private judge(span: Span, own: Own, settlesAt: number): void {
-    const { from, to, values, width, claimed, excess, activity, pace, tally, session } = span;
+    const { from, to, values, width, claimed, excess, activity, pace, session } = span;
     const { state, model, trace, learned } = own;
     const { dip, surge, main } = this;
     const { index } = this.field;
@@ -133,7 +133,7 @@ export class AmountCheck implements Check {
       const fromSlow = log - usual - slow;
       if (main) {
         activity[p] = fromCentre;
-        tally[span.tallyAt(p) + Column.amounts + binOf(fromSlow)]++;
+        span.tally(p, Column.amounts + binOf(fromSlow), 1);
       }
       // A stale record's amount is that fault's, and no second one.
       if (claimed[p]) continue;

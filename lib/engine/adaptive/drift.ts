@@ -1,4 +1,5 @@
 import type { Span } from '../entity/span.js';
+import { greater, lesser } from './quick-math.js';
 import { factorText } from './ratios.js';
 import type { Tail } from './tail.js';
 import type { Tuning } from './tuning.js';
@@ -22,18 +23,29 @@ enum Stage {
  * A period counts towards a drift by what it strays beyond `logRatio`, kept between `least` and `most` deviations.
  * However steady a series is, a change under `slight` is no fault.
  */
-const SLACK = { logRatio: 0.85, least: 1.2, most: 2.5, slight: 0.22 };
+enum Slack {
+  logRatio = 0.85,
+  least = 1.2,
+  most = 2.5,
+  slight = 0.22,
+}
 /** A steady series is flagged at this sum whatever its history, which may hold holidays and past faults. */
-const CERTAIN = { sum: 20, deviation: 0.2 };
+enum Certain {
+  sum = 20,
+  deviation = 0.2,
+}
 /** The least mean log ratio of a grave drift. */
 const GRAVE_DEPTH = 0.4;
-const MOST_COUNTED = 3;
-/** Once flagged, the sum is held here, so that the end of a long drift is seen within a few periods. */
-const HELD_SUM = 4;
+enum Sum {
+  /** One period adds no more than this. */
+  mostCounted = 3,
+  /** Once flagged, it is held here, so that the end of a long drift is seen within a few periods. */
+  held = 4,
+}
 
 /** The log ratio beyond which a period counts towards a drift. */
 export const slackOf = (deviation: number): number =>
-  Math.max(SLACK.least * deviation, SLACK.slight, Math.min(SLACK.most * deviation, SLACK.logRatio));
+  greater(greater(Slack.least * deviation, Slack.slight), lesser(Slack.most * deviation, Slack.logRatio));
 
 /** A cumulative sum that finds an amount staying too low, or too high, for several periods. */
 export class Drift {
@@ -81,28 +93,42 @@ export class Drift {
   ): number {
     const { at } = this;
     const beyond = (this.condition === 'low' ? -logRatio : logRatio) - slackOf(deviation);
-    const sum = state[at + State.sum] + Math.min(beyond / deviation, MOST_COUNTED);
-    if (sum <= 0) return state[at + State.length] === 0 ? 0 : this.end(span, p, state);
+    const before = state[at + State.sum];
+    const sum = before + lesser(beyond / deviation, Sum.mostCounted);
+    if (sum <= 0) return this.isIdle(state) ? 0 : this.end(span, p, state);
     if (state[at + State.length]++ === 0) state[at + State.since] = span.session.starts[p];
     state[at + State.depth] += logRatio;
+    const flagged = this.isFlagged(state);
+    const peak = state[at + State.peak];
     // Once the sum is held, the peak goes on by the steps that the sum would have taken.
-    state[at + State.peak] = Math.max(
-      state[at + State.peak],
-      this.isFlagged(state) ? state[at + State.peak] + sum - state[at + State.sum] : sum,
-    );
+    state[at + State.peak] = greater(peak, flagged ? peak + sum - before : sum);
     state[at + State.sum] = sum;
+    if (flagged || sum > lesser(limit, Certain.sum)) this.escalate(span, p, state, model, logRatio, deviation, limit);
+    return 0;
+  }
+
+  private escalate(
+    span: Span,
+    p: number,
+    state: Float64Array,
+    model: Float32Array,
+    logRatio: number,
+    deviation: number,
+    limit: number,
+  ): void {
+    const { at } = this;
+    const sum = state[at + State.sum];
     if (state[at + State.stage] === Stage.open) {
-      const certain = limit < Infinity && sum > CERTAIN.sum * Math.max(1, deviation / CERTAIN.deviation);
-      if (sum <= limit && !certain) return 0;
+      const certain = limit < Infinity && sum > Certain.sum * Math.max(1, deviation / Certain.deviation);
+      if (sum <= limit && !certain) return;
       this.flag(span, p, state, Math.max(this.tail.score(model, sum), this.tuning.flagScore), logRatio);
     }
-    state[at + State.sum] = Math.min(sum, HELD_SUM);
+    state[at + State.sum] = Math.min(sum, Sum.held);
     const deep = Math.abs(state[at + State.depth]) >= GRAVE_DEPTH * state[at + State.length];
     if (state[at + State.stage] === Stage.flagged && deep && state[at + State.length] >= this.tuning.gravePeriods) {
       state[at + State.stage] = Stage.grave;
       this.announce(span, p, state, 'grave');
     }
-    return 0;
   }
 
   private end(span: Span, p: number, state: Float64Array): number {

@@ -96,7 +96,7 @@ export class MoveCheck implements Check {
   }
 
   private measure(span: Span, own: Own): void {
-    const { from, to, values, width, presence, previous, lag, activity, turbulence, tally, session } = span;
+    const { from, to, values, width, presence, previous, lag, activity, turbulence, session } = span;
     const { state, model, trace } = own;
     const { level, jumps, main } = this;
     const { relative, first, last: closing, highest, lowest } = level;
@@ -122,7 +122,8 @@ export class MoveCheck implements Check {
       if (presence[p] !== Presence.valid || Number.isNaN(open + close + high + low)) continue;
       const before = previous[p];
       const last = before >= 0 ? values[before + closing] : Number.NaN;
-      const overnight = lag[p] === 0 || Number.isNaN(last);
+      const elapsed = lag[p];
+      const overnight = elapsed === 0 || Number.isNaN(last);
       if (overnight && relative && !returned) this.checkNight(span, p, state, warm);
       const anchor = overnight || returned ? open : last;
       // Distances are shares of the anchor, or of the lower end of a steep fall, so that a halving is as far as a doubling.
@@ -139,12 +140,12 @@ export class MoveCheck implements Check {
           0
       ) {
         // A frozen feed must not make its thaw look like a jump.
-        still += lag[p];
+        still += elapsed;
         if (main && usual > 0) turbulence[p] = turbulenceOf(within, usual, paced, floor);
         continue;
       }
-      const waited = overnight || lag[p] + still === 1 ? 1 : Math.sqrt(lag[p] + still);
-      still = !overnight && within === 0 && close === last ? still + lag[p] : 0;
+      const waited = overnight || elapsed + still === 1 ? 1 : Math.sqrt(elapsed + still);
+      still = !overnight && within === 0 && close === last ? still + elapsed : 0;
       const jump = Math.abs(open - anchor) * perUnit;
       const move = Math.abs(close - anchor) * perUnit;
       const range = (within + jump) / waited;
@@ -183,7 +184,7 @@ export class MoveCheck implements Check {
         // The range within the period, so that a step in the whole feed does not pass for a moving market.
         const logRatio = turbulenceOf(highest === lowest ? range : within, usual, paced, floor);
         turbulence[p] = lesser(logRatio, Move.mostTurbulence);
-        tally[span.tallyAt(p) + Column.moves + binOf(logRatio)]++;
+        span.tally(p, Column.moves + binOf(logRatio), 1);
       }
       const ratio = lesser(range, MostTaught.expectedRanges * expected) / usual - 1;
       fast += Rate.fast * (ratio - fast);

@@ -133,7 +133,7 @@ export class RunCheck implements Check {
     if (column >= 0 && state[State.stage] < Stage.grave) {
       const chance = running && open ? model[2 * slot + 1] : start;
       tallyWatched(span, p, p + 1, column, chance);
-      if (affected) tallyAffected(span.tally, span.tallyAt(p) + column, chance);
+      if (affected) tallyAffected(span, p, column, chance);
     }
     if (!affected) {
       if (open) traceStep(trace, p, Step.ended);
@@ -208,11 +208,12 @@ function tallyWatched(span: Span, first: number, end: number, column: number, ch
   span.tallyThrough(first, end, column + Spread.expected, Math.floor(chance * TALLY_UNIT + 0.5));
 }
 
-function tallyAffected(tally: Float64Array, at: number, chance: number): void {
+function tallyAffected(span: Span, p: number, column: number, chance: number): void {
   // The chance in a lull, when activity halves.
   const usual = Math.max(Math.min(2 * chance, Math.sqrt(chance)), LEAST_CHANCE);
-  tally[at + Spread.affected]++;
+  span.tally(p, column + Spread.affected, 1);
   for (let i = 0; i < FAULT_SHARES.length; i++) {
-    tally[at + Spread.evidence + i] += Math.round(TALLY_UNIT * Math.log(1 + (FAULT_SHARES[i] * (1 - usual)) / usual));
+    const evidence = Math.log(1 + (FAULT_SHARES[i] * (1 - usual)) / usual);
+    span.tally(p, column + Spread.evidence + i, Math.round(TALLY_UNIT * evidence));
   }
 }

@@ -48,8 +48,9 @@ export class Seasonal {
       let sum = 0;
       let count = 0;
       for (let i = (p - from) * width + column; i < end; i += width) {
-        if (Number.isNaN(trace[i])) continue;
-        sum += trace[i];
+        const value = trace[i];
+        if (Number.isNaN(value)) continue;
+        sum += value;
         count++;
       }
       memory[dayAt + 2 * slots[p]] += sum;
@@ -77,9 +78,11 @@ export class Seasonal {
 
   /** A slot's mean on a weekday. The less it has seen, the more it leans on `overall`, which counts for `pull`. */
   estimate(memory: Float32Array, weekday: number, slot: number, overall: number, pull: number): number {
-    if (!this.tuning.byWeekday) {
-      return (memory[this.start + 2 * slot] + overall * pull) / (memory[this.start + 2 * slot + 1] + pull);
-    }
+    if (this.tuning.byWeekday) return this.estimateOn(memory, weekday, slot, overall, pull);
+    return (memory[this.start + 2 * slot] + overall * pull) / (memory[this.start + 2 * slot + 1] + pull);
+  }
+
+  private estimateOn(memory: Float32Array, weekday: number, slot: number, overall: number, pull: number): number {
     const lean = (on: number, weight: number, takes: (day: number) => boolean) => {
       let [sum, total] = [on * weight, weight];
       for (let day = 0; day < 7; day++) {

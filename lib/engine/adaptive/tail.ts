@@ -22,8 +22,6 @@ enum Censor {
   surelyFault = 4,
 }
 
-const large = new Float32Array(MOST_PERIODS);
-
 enum Model {
   start,
   slope,
@@ -37,6 +35,7 @@ enum Model {
 export class Tail {
   static readonly MODEL_SIZE = 3;
   static readonly MEMORY_SIZE = 1 + Bins.count;
+  private readonly large = new Float32Array(MOST_PERIODS);
 
   constructor(
     private readonly tuning: Tuning,
@@ -66,15 +65,17 @@ export class Tail {
   /** Learns from one column of a trace, where NaN means no value. */
   learn(own: Own, column: number, width: number, rows: number): void {
     const { model, memory, trace } = own;
+    const { large } = this;
     const counts = this.memoryAt + 1;
     const limit = this.limit(own);
     let seen = 0;
     let above = 0;
     // Without a branch, since whether a value is above 1 cannot be guessed.
     for (let i = column; i < rows * width; i += width) {
-      large[above] = trace[i];
-      above += +(trace[i] > 1);
-      seen += +!Number.isNaN(trace[i]);
+      const value = trace[i];
+      large[above] = value;
+      above += +(value > 1);
+      if (!Number.isNaN(value)) seen++;
     }
     for (let i = 0; i < above; i++) {
       if (large[i] > Censor.surelyFault * limit) continue;
@@ -91,17 +92,19 @@ export class Tail {
   private fit(model: Float32Array, memory: Float32Array): void {
     const total = memory[this.memoryAt];
     const wanted = Math.max(FEWEST_IN_TAIL, TAIL_SHARE * total);
-    const countIn = (bin: number) => memory[this.memoryAt + 1 + bin];
-    let [first, mass] = [Bins.count, 0];
-    while (first > 0 && mass < wanted) mass += countIn(--first);
+    const counts = memory.subarray(this.memoryAt + 1);
+    let first = Bins.count;
+    let mass = 0;
+    while (first > 0 && mass < wanted) mass += counts[--first];
     // Faults of the warm-up are in the histogram too, so no value counts as further out than the median suggests.
-    let [middle, below] = [first, countIn(first)];
-    while (below < mass / 2 && middle < Bins.count - 1) below += countIn(++middle);
+    let middle = first;
+    let below = counts[first];
+    while (below < mass / 2 && middle < Bins.count - 1) below += counts[++middle];
     const medianSlope = mass >= FEWEST_IN_TAIL / 2 ? ((middle - first + 0.5) * Bins.width) / Math.LN2 : 0;
     const furthest = FURTHEST_SLOPES * Math.max(this.priorSlope, medianSlope);
     let excess = 0;
     for (let bin = first; bin < Bins.count; bin++)
-      excess += countIn(bin) * Math.min(furthest, (bin - first + 0.5) * Bins.width);
+      excess += counts[bin] * lesser(furthest, (bin - first + 0.5) * Bins.width);
     const start = first * Bins.width;
     model[this.modelAt + Model.start] = start;
     model[this.modelAt + Model.slope] = (excess + this.priorSlope * PRIOR_WEIGHT) / (mass + PRIOR_WEIGHT);

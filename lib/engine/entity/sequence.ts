@@ -26,16 +26,16 @@ export class Sequence implements Check {
   }
 
   scan(span: Span, { state }: Own): void {
-    const { from, to, width, values, presence, previous, lag, tally, session } = span;
+    const { from, to, width, values, presence, previous, lag, row, session } = span;
     const carried = session.periods * width;
     for (let i = 0; i < width; i++) values[carried + i] = state[State.lastValues + i];
     let last = state[State.hasRecord] ? carried : -1;
     // With one period a day, a night is the ordinary step between records.
-    let since = from === 0 && !this.neverCloses && session.due > 1 ? 0 : state[State.sinceRow];
+    let since = from === 0 && !this.neverCloses && session.due > 1 ? 0 : state[State.sinceRow] | 0;
     for (let p = from; p < to; p++) {
       previous[p] = last;
       lag[p] = since;
-      if (span.row[p] >= 0) tally[span.tallyAt(p) + Column.records]++;
+      if (row[p] >= 0) span.tally(p, Column.records, 1);
       if (presence[p] === Presence.valid) last = p * width;
       if (presence[p] !== Presence.absent) since = 1;
       else if (since > 0) since++;

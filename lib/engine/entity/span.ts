@@ -1,7 +1,7 @@
 import type { Session } from '../../feed/calendar.js';
 import type { Notice, Violation } from '../findings.js';
 import type { Records } from '../records.js';
-import { Column, type PeriodResult } from '../tally.js';
+import { Column, emptyTally, type PeriodResult } from '../tally.js';
 
 /** What a period holds for the entity. */
 export enum Presence {
@@ -40,7 +40,8 @@ export class Span {
   readonly row: Int32Array;
   /** Where the entity's last valid record before the span came from. */
   lastSource = { file: '', line: 0 };
-  readonly tally: Float64Array;
+  /** Column after column, since an entity adds to the same few in period after period. */
+  private readonly tallies: Float64Array;
   private readonly tallySteps: Float64Array;
   readonly results: PeriodResult[];
 
@@ -66,33 +67,34 @@ export class Span {
     this.turbulence = new Float64Array(periods);
     this.claimed = new Uint8Array(periods);
     this.row = new Int32Array(periods);
-    this.tally = new Float64Array((to - from) * Column.width);
+    this.tallies = new Float64Array((to - from + 1) * Column.width);
     this.tallySteps = new Float64Array((to - from + 1) * Column.width);
-    this.results = Array.from({ length: to - from }, () => ({ tally: [], violations: [], notices: [], carried: [] }));
+    this.results = Array.from({ length: to - from }, () => ({ tally: emptyTally(), violations: [], notices: [], carried: [] }));
   }
 
-  /** Where a period's columns start in `tally`. */
-  tallyAt(period: number): number {
-    return (period - this.from) * Column.width;
+  /** Adds to a period's column. */
+  tally(period: number, column: number, amount: number): void {
+    this.tallies[this.tallyAt(period, column)] += amount;
   }
 
   /** Adds to a column in every period from `first` up to `end`, at the cost of adding to one. */
   tallyThrough(first: number, end: number, column: number, amount: number): void {
-    this.tallySteps[this.tallyAt(first) + column] += amount;
-    this.tallySteps[this.tallyAt(end) + column] -= amount;
+    this.tallySteps[this.tallyAt(first, column)] += amount;
+    this.tallySteps[this.tallyAt(end, column)] -= amount;
   }
 
   /** The results with their tallies, once every entity has been scanned. */
   finish(): PeriodResult[] {
-    const { tally, tallySteps: steps } = this;
-    let at = 0;
-    for (const result of this.results) {
-      for (const end = at + Column.width; at < end; at++) {
-        steps[at + Column.width] += steps[at];
-        result.tally.push(tally[at] + steps[at]);
+    const { tallies, tallySteps: steps, results, from } = this;
+    for (let p = from; p < this.to; p++) {
+      const { tally } = results[p - from];
+      for (let column = 0; column < Column.width; column++) {
+        const at = this.tallyAt(p, column);
+        steps[at + 1] += steps[at];
+        tally[column] = tallies[at] + steps[at];
       }
     }
-    return this.results;
+    return results;
   }
 
   /** The file and line of the entity's record in a period or, failing that, of its latest one. */
@@ -127,5 +129,9 @@ export class Span {
 
   carry(period: number, key: string, values: (number | string)[]): void {
     this.results[period - this.from].carried.push({ key, entity: this.entity, values, ...this.sourceAt(period) });
+  }
+
+  private tallyAt(period: number, column: number): number {
+    return column * (this.to - this.from + 1) + period - this.from;
   }
 }

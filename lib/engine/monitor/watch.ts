@@ -69,7 +69,7 @@ export function watchConditions(watch: Watch): void {
   const { feed, conditions, tally, time } = watch;
   for (const condition of CONDITIONS) {
     const loose = conditions.unclaimed(condition);
-    if (condition === 'low' || condition === 'high') watchDrift(watch, condition, loose);
+    if (loose.length > 0 && (condition === 'low' || condition === 'high')) watchDrift(watch, condition, loose);
     for (const name of SPREADS_OF[condition] ?? []) {
       watchSpread(watch, name, loose);
       gatherLatecomers(
