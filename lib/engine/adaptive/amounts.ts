@@ -1,8 +1,9 @@
+import { MOST_PERIODS } from '../../feed/calendar.js';
 import type { Field } from '../../feed/feed.js';
 import { MINUTE } from '../../feed/time.js';
 import type { Check, Lesson, Own } from '../entity/check.js';
 import { Presence, type Span } from '../entity/span.js';
-import { binOf, Column } from '../tally.js';
+import { Column } from '../tally.js';
 import { DRIFT_STATE_SIZE, Drift, slackOf } from './drift.js';
 import { clamp, quickLog } from './quick-math.js';
 import { Seasonal } from './seasonal.js';
@@ -42,10 +43,6 @@ const BEYOND_NEWS = Math.log(12);
 const OPENING = 3 * MINUTE;
 const LEAST_DEVIATION = 0.02;
 
-/** The record stamped at the close may hold an auction or a single trade, so no amount is wrong for it. */
-const counts = ({ presence, session }: Span, p: number, amount: number): boolean =>
-  presence[p] === Presence.valid && amount > 0 && p < session.due;
-
 /** Watches an amount, such as a volume, on a log scale, for dips and surges that last. */
 export class AmountCheck implements Check {
   readonly id: string;
@@ -55,6 +52,9 @@ export class AmountCheck implements Check {
   private readonly tails: Tail[];
   private readonly dip: Drift;
   private readonly surge: Drift;
+  /** By period, or NaN: the amount's log, and the log ratio that the feed layer counts. */
+  private readonly logs = new Float64Array(MOST_PERIODS);
+  private readonly tallied = new Float64Array(MOST_PERIODS);
 
   constructor(
     private readonly tuning: Tuning,
@@ -82,26 +82,30 @@ export class AmountCheck implements Check {
     const opens = !this.tuning.feed.calendar.neverCloses && session.due > 1;
     trace.fill(Number.NaN, 0, (to - from) * Trace.width);
     if (from === 0 && opens) state[State.fast] = state[State.slow] /= 2;
-    if (model[1] === 0) this.observe(span, own);
-    else this.judge(span, own, session.starts[0] + (opens ? OPENING : 0));
+    this.takeLogs(span);
+    if (model[1] > 0) this.judge(span, own, session.starts[0] + (opens ? OPENING : 0));
+    else {
+      // With no baseline yet, there is only the log to note.
+      if (this.main) span.pace.fill(state[State.fast], from, to);
+      for (let p = from; p < to; p++) trace[(p - from) * Trace.width + Trace.log] = this.logs[p];
+    }
   }
 
-  /** With no baseline yet, there is only the log to note. */
-  private observe(span: Span, { state, trace }: Own): void {
-    const { from, to, values, width, excess, pace } = span;
+  private takeLogs({ from, to, values, width, presence, excess, session: { due } }: Span): void {
+    const { logs } = this;
     const { index } = this.field;
-    if (this.main) pace.fill(state[State.fast], from, to);
     for (let p = from; p < to; p++) {
       const observed = values[p * width + index];
+      // The record stamped at the close may hold an auction or a single trade, so no amount is wrong for it.
+      logs[p] = presence[p] === Presence.valid && observed > 0 && p < due ? quickLog(observed) : Number.NaN;
       excess[p * width + index] = Number.NaN;
-      if (counts(span, p, observed)) trace[(p - from) * Trace.width + Trace.log] = quickLog(observed);
     }
   }
 
   private judge(span: Span, own: Own, settlesAt: number): void {
-    const { from, to, values, width, claimed, excess, activity, pace, session } = span;
+    const { from, to, width, claimed, excess, activity, pace, session } = span;
     const { state, model, trace, learned } = own;
-    const { dip, surge, main } = this;
+    const { dip, surge, main, logs, tallied } = this;
     const { index } = this.field;
     const { due, starts } = session;
     const slots = this.tuning.slots.of(session);
@@ -115,26 +119,23 @@ export class AmountCheck implements Check {
     let usual = 0;
     let deviation = 0;
     let slack = 0;
+    tallied.fill(Number.NaN, from, to);
 
     for (let p = from; p < to; p++) {
-      const observed = values[p * width + index];
-      excess[p * width + index] = Number.NaN;
+      const log = logs[p];
       if (main) pace[p] = fast;
-      if (!counts(span, p, observed)) continue;
+      if (Number.isNaN(log)) continue;
       if (slots[p] !== slot) {
         slot = slots[p];
         usual = model[2 * slot];
         deviation = model[2 * slot + 1];
         slack = slackOf(deviation);
       }
-      const log = quickLog(observed);
       const row = (p - from) * Trace.width;
       const fromCentre = log - usual - (fast + slow) / 2;
       const fromSlow = log - usual - slow;
-      if (main) {
-        activity[p] = fromCentre;
-        span.tally(p, Column.amounts + binOf(fromSlow), 1);
-      }
+      if (main) activity[p] = fromCentre;
+      tallied[p] = fromSlow;
       // A stale record's amount is that fault's, and no second one.
       if (claimed[p]) continue;
       if (idle || !(dip.isFlagged(state) || surge.isFlagged(state))) excess[p * width + index] = fromCentre;
@@ -162,6 +163,7 @@ export class AmountCheck implements Check {
     }
     state[State.fast] = fast;
     state[State.slow] = slow;
+    if (main) span.tallyLogs(Column.amounts, tallied);
   }
 
   learn(lesson: Lesson, own: Own): void {

@@ -1,6 +1,7 @@
+import { MOST_PERIODS } from '../../feed/calendar.js';
 import type { Check, Lesson, Own } from '../entity/check.js';
 import { Presence, type Span } from '../entity/span.js';
-import { binOf, Column } from '../tally.js';
+import { Column } from '../tally.js';
 import { JUMP_STATE_SIZE, Jumps } from './jumps.js';
 import type { Level } from './level.js';
 import { greater, lesser, quickLog } from './quick-math.js';
@@ -64,6 +65,8 @@ export class MoveCheck implements Check {
   private readonly ranges: Seasonal;
   private readonly tails: Tail[];
   private readonly jumps: Jumps;
+  /** By period, or NaN: the turbulence that the feed layer counts, first as a ratio and then as its log. */
+  private readonly tallied = new Float64Array(MOST_PERIODS);
 
   constructor(
     private readonly tuning: Tuning,
@@ -91,14 +94,16 @@ export class MoveCheck implements Check {
 
   scan(span: Span, own: Own): void {
     const { to, session } = span;
+    this.tallied.fill(Number.NaN, span.from, to);
     this.measure(span, own);
+    if (this.main) this.shareTurbulence(span);
     if (span.final || (to === session.periods && session.due < to)) this.jumps.flush(span, to - 1, own.state);
   }
 
   private measure(span: Span, own: Own): void {
     const { from, to, values, width, presence, previous, lag, activity, turbulence, session } = span;
     const { state, model, trace } = own;
-    const { level, jumps, main } = this;
+    const { level, jumps, main, tallied } = this;
     const { relative, first, last: closing, highest, lowest } = level;
     const halfTick = level.tick / 2;
     const slots = this.tuning.slots.of(session);
@@ -141,7 +146,7 @@ export class MoveCheck implements Check {
       ) {
         // A frozen feed must not make its thaw look like a jump.
         still += elapsed;
-        if (main && usual > 0) turbulence[p] = turbulenceOf(within, usual, paced, floor);
+        if (main && usual > 0) turbulence[p] = quickLog(turbulenceOf(within, usual, paced, floor));
         continue;
       }
       const waited = overnight || elapsed + still === 1 ? 1 : Math.sqrt(elapsed + still);
@@ -180,12 +185,8 @@ export class MoveCheck implements Check {
           stepScale,
         });
       }
-      if (main) {
-        // The range within the period, so that a step in the whole feed does not pass for a moving market.
-        const logRatio = turbulenceOf(highest === lowest ? range : within, usual, paced, floor);
-        turbulence[p] = lesser(logRatio, Move.mostTurbulence);
-        span.tally(p, Column.moves + binOf(logRatio), 1);
-      }
+      // The range within the period, so that a step in the whole feed does not pass for a moving market.
+      tallied[p] = turbulenceOf(highest === lowest ? range : within, usual, paced, floor);
       const ratio = lesser(range, MostTaught.expectedRanges * expected) / usual - 1;
       fast += Rate.fast * (ratio - fast);
       slow += Rate.slow * (ratio - slow);
@@ -209,6 +210,18 @@ export class MoveCheck implements Check {
     }
     this.tuning.slots.floorEnds(model);
     for (const [i, tail] of this.tails.entries()) tail.learn(own, Trace.jump + i, Trace.width, to - from);
+  }
+
+  private shareTurbulence(span: Span): void {
+    const { from, to, turbulence } = span;
+    const { tallied } = this;
+    for (let p = from; p < to; p++) {
+      if (Number.isNaN(tallied[p])) continue;
+      const logRatio = quickLog(tallied[p]);
+      tallied[p] = logRatio;
+      turbulence[p] = lesser(logRatio, Move.mostTurbulence);
+    }
+    span.tallyLogs(Column.moves, tallied);
   }
 
   private report(span: Span, p: number, own: Own, measured: Measured): void {
@@ -270,6 +283,6 @@ export class MoveCheck implements Check {
   }
 }
 
-/** The log of a range over the one expected. A range of zero is common, and must not give an infinite one. */
+/** A range over the one expected. A range of zero is common, and must not give an infinite log. */
 const turbulenceOf = (range: number, usual: number, paced: number, floor: number): number =>
-  quickLog((range + floor + 0.05 * usual) / (paced + floor));
+  (range + floor + 0.05 * usual) / (paced + floor);

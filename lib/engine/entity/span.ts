@@ -1,7 +1,7 @@
 import type { Session } from '../../feed/calendar.js';
 import type { Notice, Violation } from '../findings.js';
 import type { Records } from '../records.js';
-import { Column, emptyTally, type PeriodResult } from '../tally.js';
+import { binOf, Column, emptyTally, type PeriodResult } from '../tally.js';
 
 /** What a period holds for the entity. */
 export enum Presence {
@@ -69,12 +69,23 @@ export class Span {
     this.row = new Int32Array(periods);
     this.tallies = new Float64Array((to - from + 1) * Column.width);
     this.tallySteps = new Float64Array((to - from + 1) * Column.width);
-    this.results = Array.from({ length: to - from }, () => ({ tally: emptyTally(), violations: [], notices: [], carried: [] }));
+    this.results = Array.from({ length: to - from }, () => ({
+      tally: emptyTally(),
+      violations: [],
+      notices: [],
+      carried: [],
+    }));
   }
 
   /** Adds to a period's column. */
   tally(period: number, column: number, amount: number): void {
     this.tallies[this.tallyAt(period, column)] += amount;
+  }
+
+  /** Counts each period's log ratio in the histogram that starts at `column`. NaN is none. */
+  tallyLogs(column: number, logRatios: Float64Array): void {
+    const { from, to } = this;
+    for (let p = from; p < to; p++) if (!Number.isNaN(logRatios[p])) this.tally(p, column + binOf(logRatios[p]), 1);
   }
 
   /** Adds to a column in every period from `first` up to `end`, at the cost of adding to one. */
