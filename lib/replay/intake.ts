@@ -7,7 +7,7 @@ import { FileNotes, type FileNotesData } from './file-notes.js';
 import type { Lane } from './lane.js';
 import { type Catalogue, Loader, type TimedRecords } from './loader.js';
 import { checkEntityCount, laneOf } from './sorter.js';
-import { type Block, closeSpool, openSpools } from './spool.js';
+import { type Chain, closeSpool, openSpools } from './spool.js';
 import { type LaneHandle, laneHere, laneOnThread } from './threads.js';
 
 export interface IntakeOptions {
@@ -45,7 +45,7 @@ export class Intake {
   /** Unreadable rows that belong to no session. */
   readonly unplaced: Rejection[] = [];
   private readonly descriptors: number[];
-  private readonly blocks = new Map<number, Block[]>();
+  private readonly chains = new Map<number, Chain[]>();
   private readonly rejections = new Map<number, Rejection[]>();
   private loader?: Loader;
   private closing?: Promise<unknown>;
@@ -77,18 +77,18 @@ export class Intake {
 
   /** The days that have rows, in order. */
   get days(): number[] {
-    return [...new Set([...this.blocks.keys(), ...this.rejections.keys()])].sort((a, b) => a - b);
+    return [...new Set([...this.chains.keys(), ...this.rejections.keys()])].sort((a, b) => a - b);
   }
 
   /** Every row of a day, repeated keys included. The next call reuses the arrays. */
   rowsOn(day: number): TimedRecords {
     this.loader ??= new Loader(this.feed, this.descriptors, this.catalogue);
-    return this.loader.load(day, this.blocks.get(day) ?? [], this.rejections.get(day) ?? []);
+    return this.loader.load(day, this.chains.get(day) ?? [], this.rejections.get(day) ?? []);
   }
 
-  shareOf(lane: number, day: number): { blocks: Block[]; rejections: Rejection[] } {
+  shareOf(lane: number, day: number): { chains: Chain[]; rejections: Rejection[] } {
     return {
-      blocks: (this.blocks.get(day) ?? []).filter((block) => block.lane === lane),
+      chains: (this.chains.get(day) ?? []).filter((chain) => chain.lane === lane),
       rejections: (this.rejections.get(day) ?? []).filter(({ entity }) => laneOf(entity, this.lanes.length) === lane),
     };
   }
@@ -121,7 +121,7 @@ export class Intake {
       notes.merge(part.notes);
       this.outOfSession += part.outOfSession;
       this.reach(part.first, part.last);
-      for (const block of part.blocks) pushTo(this.blocks, block.day, block);
+      for (const chain of part.chains) pushTo(this.chains, chain.day, chain);
     }
     this.notes = notes.data;
     for (const rejection of this.notes.rejections) this.place(rejection);

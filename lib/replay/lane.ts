@@ -14,7 +14,7 @@ import { readFile } from '../read/read-file.js';
 import { FileNotes } from './file-notes.js';
 import { type Catalogue, Loader } from './loader.js';
 import { laneOf, Sorter } from './sorter.js';
-import { type Block, SpoolWriter } from './spool.js';
+import { type Chain, SpoolWriter } from './spool.js';
 
 export interface LaneSetup {
   settings: Settings;
@@ -29,7 +29,7 @@ export interface ScoreOrder {
   from: number;
   to: number;
   final: boolean;
-  blocks: Block[];
+  chains: Chain[];
   rejections: Rejection[];
 }
 
@@ -63,9 +63,9 @@ export class Lane {
     this.loader = new Loader(this.feed, this.setup.descriptors, catalogue);
   }
 
-  score({ day, from, to, final, blocks, rejections }: ScoreOrder): ShardResult {
+  score({ day, from, to, final, chains, rejections }: ScoreOrder): ShardResult {
     if (!this.loader) throw new Error('The lane has no catalogue yet.');
-    return this.shard.scoreSession(this.sessionOn(day), from, to, this.loader.load(day, blocks, rejections), final);
+    return this.shard.scoreSession(this.sessionOn(day), from, to, this.loader.load(day, chains, rejections), final);
   }
 
   learn(day: number, verdict: SessionVerdict, portrayed: string[]) {
@@ -80,10 +80,9 @@ export class Lane {
     const sorter = new Sorter(this.feed, spool, descriptors.length, keepOutOfSession);
     const notes = new FileNotes();
     await fill(sorter, notes);
-    spool.flush();
     const { entities, categories, outOfSession, future, first, last } = sorter;
     return {
-      blocks: spool.blocks,
+      chains: spool.finish(),
       notes: notes.data,
       entities,
       categories: [...categories],

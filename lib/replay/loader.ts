@@ -3,7 +3,7 @@ import { periodAt, type Session } from '../feed/calendar.js';
 import type { Feed } from '../feed/feed.js';
 import type { Rejection } from '../feed/rows.js';
 import { DAY } from '../feed/time.js';
-import { type Block, SpoolReader, Word } from './spool.js';
+import { type Chain, SpoolReader, Word } from './spool.js';
 
 /** What all lanes know once every file is read. */
 export interface Catalogue {
@@ -42,12 +42,12 @@ function unpack(words: Int32Array, numbers: Uint32Array, midnight: number, colum
   }
 }
 
-function placeInSession(session: Session | undefined, { time, period }: Columns, first: number, end: number): void {
+function placeInSession(session: Session | undefined, { time, period }: Columns, count: number): void {
   // The period -1 is stored as `OUT_OF_SESSION`.
-  for (let row = first; row < end; row++) period[row] = session ? periodAt(session, time[row]) : -1;
+  for (let row = 0; row < count; row++) period[row] = session ? periodAt(session, time[row]) : -1;
 }
 
-/** Turns spooled blocks into records. Each load reuses the arrays of the one before. */
+/** Turns spooled rows into records. Each load reuses the arrays of the one before. */
 export class Loader {
   private readonly spool: SpoolReader;
   private columns;
@@ -57,22 +57,22 @@ export class Loader {
     descriptors: readonly number[],
     private readonly catalogue: Catalogue,
   ) {
-    this.spool = new SpoolReader(descriptors);
+    this.spool = new SpoolReader(descriptors, feed.width);
     this.columns = columnsFor(0, feed.width);
   }
 
-  load(day: number, blocks: readonly Block[], rejections: readonly Rejection[]): TimedRecords {
+  load(day: number, chains: readonly Chain[], rejections: readonly Rejection[]): TimedRecords {
     const { width, calendar } = this.feed;
-    const count = blocks.reduce((sum, { rows }) => sum + rows, 0);
+    const count = chains.reduce((sum, { rows }) => sum + rows, 0);
     if (count > this.columns.entity.length) this.columns = columnsFor(Math.ceil(count * 1.1), width);
     const { columns } = this;
     let row = 0;
-    for (const block of blocks) {
-      const words = this.spool.read(block, columns.values.subarray(row * width, (row + block.rows) * width));
-      unpack(words, this.catalogue.renumbering[block.writer], day * DAY, columns, row);
-      placeInSession(calendar.session(day), columns, row, row + block.rows);
-      row += block.rows;
+    for (const chain of chains) {
+      const numbers = this.catalogue.renumbering[chain.writer];
+      this.spool.read(chain, columns.values, row, (words, first) => unpack(words, numbers, day * DAY, columns, first));
+      row += chain.rows;
     }
+    placeInSession(calendar.session(day), columns, count);
     const { files, entities, categories } = this.catalogue;
     const { entity, period, file, line, time, values } = columns;
     return { count, files, entities, categories, rejections, entity, period, file, line, time, values };
