@@ -18,7 +18,13 @@ export interface Rows {
 const FEW_TO_COPY = 48;
 
 /** Copies `source` from `start` up to `end` into `target`, from `at` on. */
-export function copyValues(target: Float64Array, at: number, source: Float64Array, start: number, end: number): void {
+export function copyValues<T extends Float64Array | Int32Array>(
+  target: T,
+  at: number,
+  source: T,
+  start: number,
+  end: number,
+): void {
   if (end - start > FEW_TO_COPY) target.set(source.subarray(start, end), at);
   else for (let i = start; i < end; i++) target[at + i - start] = source[i];
 }

@@ -1,10 +1,10 @@
 import { UserError } from '../feed/errors.js';
 import type { Feed } from '../feed/feed.js';
 import { shardOf } from '../feed/hash.js';
-import { copyValues, type Rows } from '../feed/rows.js';
+import type { Rows } from '../feed/rows.js';
 import { DAY } from '../feed/time.js';
 import { MAX_ENTITIES } from '../read/limits.js';
-import { type Bucket, type SpoolWriter, Word } from './spool.js';
+import type { Bucket, SpoolWriter } from './spool.js';
 
 export function checkEntityCount(count: number): void {
   if (count <= MAX_ENTITIES) return;
@@ -70,7 +70,7 @@ export class Sorter {
       if (numbers[entity[row]] < 0) numbers[entity[row]] = this.numberOf(rows.entities[entity[row]]);
       const number = numbers[entity[row]];
       this.buckets ??= this.spool.bucketsOf(this.day);
-      this.append(this.buckets[inSession ? this.lanesOf[number] : this.lanes], rows, row, end, number, file);
+      this.spool.add(this.buckets[inSession ? this.lanesOf[number] : this.lanes], rows, row, end, number, file);
     }
   }
 
@@ -101,25 +101,6 @@ export class Sorter {
     bounds[Bound.first] = first;
     bounds[Bound.last] = last;
     return end;
-  }
-
-  private append(bucket: Bucket, rows: Rows, first: number, end: number, number: number, file: number): void {
-    const { width } = this.feed;
-    const { time, line } = rows;
-    const midnight = this.day * DAY;
-    for (let row = first; row < end; ) {
-      if (bucket.rows === bucket.capacity) this.spool.makeRoom(bucket);
-      const { words, values, rows: filled } = bucket;
-      const stop = Math.min(end, row + bucket.capacity - filled);
-      copyValues(values, filled * width, rows.values, row * width, stop * width);
-      bucket.rows += stop - row;
-      for (let at = filled * Word.count; row < stop; at += Word.count, row++) {
-        words[at + Word.entity] = number;
-        words[at + Word.file] = file;
-        words[at + Word.line] = line[row];
-        words[at + Word.time] = time[row] - midnight;
-      }
-    }
   }
 
   private numberOf(entity: string): number {

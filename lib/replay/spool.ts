@@ -3,6 +3,8 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { messageOf, UserError } from '../feed/errors.js';
+import { copyValues, type Rows } from '../feed/rows.js';
+import { DAY } from '../feed/time.js';
 
 /**
  * The rows of one day and one lane in one spool file. They lie in blocks, each of which ends with the offset and the
@@ -27,10 +29,10 @@ export enum Word {
   count,
 }
 
-const FIRST_ROWS = 64;
-const MOST_ROWS = 1024;
-const BUFFERED_BYTES = 32 * 2 ** 20;
 const LINK_SIZE = 2;
+const BUFFER_BYTES = 6 * 2 ** 20;
+
+const rowsInBuffer = (width: number): number => Math.floor(BUFFER_BYTES / (4 * Word.count + 8 * width));
 
 /** Opens temporary files that have no name, so that they vanish however the process ends. */
 export function openSpools(count: number): number[] {
@@ -42,111 +44,122 @@ export function openSpools(count: number): number[] {
 
 export const closeSpool = promisify(close);
 
-/** The rows of one day and lane that are not yet written. */
-export class Bucket {
-  rows = 0;
-  capacity = 0;
-  words = new Int32Array(0);
-  values = new Float64Array(0);
-
-  constructor(readonly chain: Chain) {}
+/** A chain, and its rows that are still in the buffer: where each run of them starts and ends. */
+export interface Bucket {
+  chain: Chain;
+  runs: number[];
 }
 
 /** Sorts rows into days and lanes on disk, so that memory does not grow with the length of history. */
 export class SpoolWriter {
   private readonly buckets = new Map<number, Bucket[]>();
+  private readonly capacity: number;
+  private readonly words: Int32Array;
+  private readonly values: Float64Array;
+  /** Where a bucket's runs are joined into a block. */
+  private readonly block: Float64Array;
+  private readonly waiting: Bucket[] = [];
+  private filled = 0;
   private offset = 0;
-  private buffered = 0;
 
   constructor(
     private readonly descriptor: number,
     private readonly writer: number,
     private readonly lanes: number,
     private readonly width: number,
-  ) {}
+  ) {
+    this.capacity = rowsInBuffer(width);
+    this.words = new Int32Array(this.capacity * Word.count);
+    this.values = new Float64Array(this.capacity * width);
+    this.block = new Float64Array(BUFFER_BYTES / 8 + LINK_SIZE);
+  }
 
   /** A day's bucket for each lane, and a last one for rows that are out of session. */
   bucketsOf(day: number): Bucket[] {
     let buckets = this.buckets.get(day);
     if (!buckets) {
-      buckets = Array.from({ length: this.lanes + 1 }, (_, lane) => {
-        return new Bucket({ day, lane, writer: this.writer, rows: 0, lastOffset: 0, lastRows: 0 });
-      });
+      const empty = { day, writer: this.writer, rows: 0, lastOffset: 0, lastRows: 0 };
+      buckets = Array.from({ length: this.lanes + 1 }, (_, lane) => ({ chain: { ...empty, lane }, runs: [] }));
       this.buckets.set(day, buckets);
     }
     return buckets;
   }
 
-  /** Makes room in a full bucket. */
-  makeRoom(bucket: Bucket): void {
-    if (this.buffered > BUFFERED_BYTES) this.flush();
-    if (bucket.capacity === MOST_ROWS) {
-      this.write(bucket);
-      return;
+  /** Adds the rows `first` up to `end`, which are of one entity. */
+  add(bucket: Bucket, rows: Rows, first: number, end: number, entity: number, file: number): void {
+    const { words, values, width } = this;
+    const { time, line } = rows;
+    const { runs, chain } = bucket;
+    const midnight = chain.day * DAY;
+    for (let row = first; row < end; ) {
+      if (this.filled === this.capacity) this.flush();
+      const { filled } = this;
+      const stop = Math.min(end, row + this.capacity - filled);
+      this.filled += stop - row;
+      if (runs.length === 0) this.waiting.push(bucket);
+      runs.push(filled, this.filled);
+      copyValues(values, filled * width, rows.values, row * width, stop * width);
+      for (let at = filled * Word.count; row < stop; at += Word.count, row++) {
+        words[at + Word.entity] = entity;
+        words[at + Word.file] = file;
+        words[at + Word.line] = line[row];
+        words[at + Word.time] = time[row] - midnight;
+      }
     }
-    const { words, values } = bucket;
-    this.resize(bucket, Math.max(FIRST_ROWS, 4 * bucket.capacity));
-    bucket.words.set(words);
-    bucket.values.set(values);
   }
 
   /** Writes what is left, and returns where everything is. */
   finish(): Chain[] {
     this.flush();
-    return [...this.buckets.values()].flatMap((buckets) =>
-      buckets.map(({ chain }) => chain).filter(({ rows }) => rows > 0),
-    );
+    const chains = [...this.buckets.values()].flatMap((buckets) => buckets.map(({ chain }) => chain));
+    return chains.filter(({ rows }) => rows > 0);
   }
 
   private flush(): void {
-    for (const buckets of this.buckets.values()) {
-      for (const bucket of buckets) {
-        if (bucket.rows > 0) this.write(bucket);
-        if (bucket.capacity > 0) this.resize(bucket, 0);
-      }
+    for (const bucket of this.waiting.splice(0)) this.write(bucket);
+    this.filled = 0;
+  }
+
+  private write({ chain, runs }: Bucket): void {
+    const { block, words, values, width } = this;
+    const blockWords = new Int32Array(block.buffer);
+    let rows = 0;
+    for (let i = 0; i < runs.length; i += 2) {
+      copyValues(blockWords, rows * Word.count, words, runs[i] * Word.count, runs[i + 1] * Word.count);
+      rows += runs[i + 1] - runs[i];
     }
-  }
-
-  private resize(bucket: Bucket, capacity: number): void {
-    this.buffered += (capacity - bucket.capacity) * (4 * Word.count + 8 * this.width);
-    bucket.capacity = capacity;
-    bucket.words = new Int32Array(capacity * Word.count);
-    bucket.values = new Float64Array(capacity * this.width + LINK_SIZE);
-  }
-
-  private write(bucket: Bucket): void {
-    const { chain, rows, words, values } = bucket;
-    const size = rows * this.width;
-    values[size] = chain.lastOffset;
-    values[size + 1] = chain.lastRows;
-    chain.rows += rows;
-    chain.lastOffset = this.offset;
-    chain.lastRows = rows;
-    bucket.rows = 0;
-    this.append(words.subarray(0, rows * Word.count));
-    this.append(values.subarray(0, size + LINK_SIZE));
-  }
-
-  private append(numbers: Int32Array | Float64Array): void {
+    let size = (rows * Word.count) / 2;
+    for (let i = 0; i < runs.length; i += 2) {
+      copyValues(block, size, values, runs[i] * width, runs[i + 1] * width);
+      size += (runs[i + 1] - runs[i]) * width;
+    }
+    block[size++] = chain.lastOffset;
+    block[size++] = chain.lastRows;
     try {
-      writeFileSync(this.descriptor, numbers);
+      writeFileSync(this.descriptor, block.subarray(0, size));
     } catch (error) {
       throw new UserError(
         `Cannot sort the rows in ${tmpdir()}: ${messageOf(error)}. Set TMPDIR to a folder with room.`,
       );
     }
-    this.offset += numbers.byteLength;
+    chain.rows += rows;
+    chain.lastOffset = this.offset;
+    chain.lastRows = rows;
+    this.offset += 8 * size;
+    runs.length = 0;
   }
 }
 
 export class SpoolReader {
-  private readonly words = new Int32Array(MOST_ROWS * Word.count);
+  private readonly words: Int32Array;
   private readonly link = new Float64Array(LINK_SIZE);
 
   constructor(
     private readonly descriptors: readonly number[],
     private readonly width: number,
-  ) {}
+  ) {
+    this.words = new Int32Array(rowsInBuffer(width) * Word.count);
+  }
 
   /** Puts a chain's values in `values` from the row `first` on, and gives `take` each block's words and first row. */
   read(chain: Chain, values: Float64Array, first: number, take: (words: Int32Array, row: number) => void): void {
