@@ -1,5 +1,5 @@
 import { warmUpOf } from '../engine/adaptive/tuning.js';
-import { counted } from '../engine/monitor/words.js';
+import { counted } from '../feed/words.js';
 import { backfill as runBackfill } from '../pipeline/backfill/backfill.js';
 import { oneLine } from '../report/alerts.js';
 import { type DeployedOptions, onDeployment } from './deployed.js';

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { warmUpOf } from '../engine/adaptive/tuning.js';
-import { counted, lengthText, withCommas } from '../engine/monitor/words.js';
 import type { Feed } from '../feed/feed.js';
+import { counted, lengthText, withCommas } from '../feed/words.js';
 import type { CheckResult } from '../replay/check.js';
 import { clockText, oneLine } from '../report/alerts.js';
 

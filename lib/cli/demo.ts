@@ -1,6 +1,6 @@
 import { mkdirSync, mkdtempSync } from 'node:fs';
 import { join } from 'node:path';
-import { counted } from '../engine/monitor/words.js';
+import { counted } from '../feed/words.js';
 import { checkFiles } from '../replay/check.js';
 import { alertText, clockText, plainText } from '../report/alerts.js';
 import { isFeedWide } from '../simulate/faults.js';

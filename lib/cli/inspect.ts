@@ -1,12 +1,12 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import type { Violation } from '../engine/findings.js';
-import { counted, plural, withCommas } from '../engine/monitor/words.js';
 import { messageOf, UserError } from '../feed/errors.js';
 import { Feed } from '../feed/feed.js';
 import { date as dateSchema } from '../feed/settings/scalars.js';
 import { settingsSchema } from '../feed/settings/schema.js';
 import { dayOf } from '../feed/time.js';
+import { counted, plural, withCommas } from '../feed/words.js';
 import { lastInputs } from '../replay/inputs.js';
 import { type Inspection, inspectFiles } from '../replay/inspect.js';
 import { clockText, oneLine } from '../report/alerts.js';

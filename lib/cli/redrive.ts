@@ -1,4 +1,4 @@
-import { counted } from '../engine/monitor/words.js';
+import { counted } from '../feed/words.js';
 import { redrive as move } from '../pipeline/operate/dead-letters.js';
 import { type DeployedOptions, onDeployment } from './deployed.js';
 

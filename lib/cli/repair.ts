@@ -1,6 +1,7 @@
 import { UserError } from '../feed/errors.js';
 import { Feed } from '../feed/feed.js';
 import { resolveSettings } from '../feed/settings/resolve.js';
+import { withCommas } from '../feed/words.js';
 import { type RepairPaths, type RepairSummary, repairFiles } from '../repair/repair.js';
 import { type FeedOptions, feedFrom } from './feed-options.js';
 import { progressBar } from './progress.js';
@@ -14,7 +15,6 @@ export interface RepairCommandOptions extends FeedOptions {
   workers?: number;
 }
 
-const count = (value: number): string => value.toLocaleString('en-US');
 const percent = (value: number): string => `${value.toFixed(3)}%`;
 
 function withOptions({ settings, table }: Feed, { policy = [], limit }: RepairCommandOptions): Feed {
@@ -33,10 +33,12 @@ function repairText({ settings, fields }: Feed, summary: RepairSummary, paths: R
   const [field, caused] = Object.entries(summary.distortionCaused).sort((a, b) => b[1] - a[1])[0] ?? ['', 0];
   const { limitPercent } = settings.repair;
   return [
-    `${count(rowsIn)} rows in, ${count(rowsOut)} out: ${count(removed)} removed, ${count(added)} added, ` +
-      `${count(altered)} altered, ${count(flagged)} flagged.`,
+    `${withCommas(rowsIn)} rows in, ${withCommas(rowsOut)} out: ${withCommas(removed)} removed, ${withCommas(added)} added, ` +
+      `${withCommas(altered)} altered, ${withCommas(flagged)} flagged.`,
     '',
-    ...summary.log.map((tally) => `${count(tally.count).padStart(11)}  ${tally.policy.padEnd(11)}  ${tally.check}`),
+    ...summary.log.map(
+      (tally) => `${withCommas(tally.count).padStart(11)}  ${tally.policy.padEnd(11)}  ${tally.check}`,
+    ),
     '',
     `Distortion (glitches as a share of rows): ${percent(summary.distortionBefore)} before, ` +
       `${percent(summary.distortionAfter)} after.`,

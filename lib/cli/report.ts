@@ -1,9 +1,9 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { counted } from '../engine/monitor/words.js';
 import { messageOf, UserError } from '../feed/errors.js';
 import { date } from '../feed/settings/scalars.js';
 import { dateOf, dayOf } from '../feed/time.js';
+import { counted } from '../feed/words.js';
 import type { Cloud } from '../pipeline/cloud.js';
 import { slices } from '../pipeline/pool.js';
 import { listResults } from '../pipeline/results/bucket.js';

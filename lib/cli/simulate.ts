@@ -1,5 +1,6 @@
 import { UserError } from '../feed/errors.js';
 import type { SettingsInput } from '../feed/settings/schema.js';
+import { withCommas } from '../feed/words.js';
 import { isFeedWide } from '../simulate/faults.js';
 import type { Written } from '../simulate/output.js';
 import { type WriteOptions, writeSimulation } from '../simulate/write.js';
@@ -23,7 +24,7 @@ export async function simulate(options: SimulateCommandOptions): Promise<void> {
   const reference = options.from === undefined ? ` --reference ${paths.reference}` : '';
   console.log(
     [
-      `Wrote ${rows.toLocaleString('en-US')} bars in ${files.toLocaleString('en-US')} files to ${paths.bars}.`,
+      `Wrote ${withCommas(rows)} bars in ${withCommas(files)} files to ${paths.bars}.`,
       `Planted ${feedWide} feed-wide faults and ${faults.length - feedWide} in single stocks: see ${paths.labels}.`,
       ...refused.map(({ file, reason }) => `WARNING: the copy lacks some or all of ${file}: ${reason}`),
       `To check them: feedwatch check ${paths.bars} --config ${paths.config}${reference}`,

@@ -1,8 +1,8 @@
 import { warmUpOf } from '../engine/adaptive/tuning.js';
 import type { Incident, Window } from '../engine/findings.js';
-import { counted, lengthText, plural, withCommas } from '../engine/monitor/words.js';
 import type { Feed } from '../feed/feed.js';
 import { dateOf, MINUTE } from '../feed/time.js';
+import { counted, lengthText, plural, withCommas } from '../feed/words.js';
 import type { Status } from '../pipeline/status.js';
 import { clockText, oneLine } from '../report/alerts.js';
 

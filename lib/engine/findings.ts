@@ -113,3 +113,8 @@ export interface Overrides {
 }
 
 export const NO_OVERRIDES: Overrides = { expected: [], muted: [] };
+
+/** Each incident as it last stood. */
+export const latestOf = (changes: readonly Incident[]): Incident[] => [
+  ...new Map(changes.map((incident) => [incident.id, incident])).values(),
+];

@@ -1,4 +1,5 @@
 import { Document, isCollection, type Node, YAMLMap, YAMLSeq } from 'yaml';
+import { counted, withCommas } from '../feed/words.js';
 
 /** One setting, with the evidence for it. It holds a `value`, or more settings as `keys` or `items`. */
 export interface Setting {
@@ -11,13 +12,9 @@ export interface Setting {
 
 const COMMENT_WIDTH = 110;
 
-export const count = (n: number): string => n.toLocaleString('en-US');
-
-export const plural = (n: number, word: string): string => `${count(n)} ${word}${n === 1 ? '' : 's'}`;
-
 /** Such as "all 900 rows" or "899 of 900 rows". */
 export const share = (part: number, whole: number, word = 'row'): string =>
-  part === whole ? `all ${plural(whole, word)}` : `${count(part)} of ${plural(whole, word)}`;
+  part === whole ? `all ${counted(whole, word)}` : `${withCommas(part)} of ${counted(whole, word)}`;
 
 /** Text from a file may be in it, so nothing that could end a comment is left. */
 function comment(text: string): string {

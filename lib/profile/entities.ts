@@ -1,7 +1,8 @@
 import type { InputSettings } from '../feed/settings/input.js';
+import { counted } from '../feed/words.js';
 import { entityInPath, folderOf, stemOf } from '../read/entity-path.js';
 import { baseName } from '../read/non-data.js';
-import { plural, type Setting } from './draft.js';
+import type { Setting } from './draft.js';
 import type { Evidence } from './evidence.js';
 
 /** Whether no two entities have rows in the same stretch of time, as with january.csv and february.csv. */
@@ -20,7 +21,7 @@ export function entityFromPaths(
     const why = 'No column names an entity, and no two files cover the same time, so the feed is one series.';
     return { key: 'entity', value: { name: names.length === 1 ? names[0] : 'all' }, why };
   }
-  const why = (where: string) => `${plural(names.length, where)} cover the same times, so each is an entity.`;
+  const why = (where: string) => `${counted(names.length, where)} cover the same times, so each is an entity.`;
   const isAlways = (nameOf: (path: string) => string | undefined) =>
     files.every((path) => nameOf(path) === entityInPath(path, [], false));
   if (isAlways((path) => stemOf(baseName(path))) && new Set(files.map(baseName)).size === files.length) {

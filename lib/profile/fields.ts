@@ -1,5 +1,6 @@
+import { counted, withCommas } from '../feed/words.js';
 import type { Column } from './columns.js';
-import { count, plural, type Setting, share } from './draft.js';
+import { type Setting, share } from './draft.js';
 import type { Evidence, FieldEvidence } from './evidence.js';
 
 /** A constraint is written if the sample breaks it no more often than this. Samples have glitches too. */
@@ -44,8 +45,8 @@ export function fieldSettings(columns: readonly Column[], evidence: Evidence): S
       { key: 'required', value: holds(empty, evidence.rows), why: `Filled in ${share(field.present, evidence.rows)}.` },
     ];
     const range = isCategory
-      ? `${plural(field.categories.size, 'different value')}.`
-      : `From ${numberText(field.min)} to ${numberText(field.max)}; ${count(field.zero)} are zero.`;
+      ? `${counted(field.categories.size, 'different value')}.`
+      : `From ${numberText(field.min)} to ${numberText(field.max)}; ${withCommas(field.zero)} are zero.`;
     return { key, keys, why: field.present > 0 ? range : undefined };
   });
 }
@@ -54,11 +55,12 @@ export function fieldSettings(columns: readonly Column[], evidence: Evidence): S
 export function barEvidence({ feed, fields, orders, rows }: Evidence): string {
   const broken = (a: string, b: string) =>
     orders.find((order) => order.a === feed.field(a).index && order.b === feed.field(b).index)?.broken ?? 0;
-  const outside = (name: string) => count(broken('low', name) + broken(name, 'high'));
+  const outside = (name: string) => withCommas(broken('low', name) + broken(name, 'high'));
   const prices = fields.slice(0, 4);
-  const sum = (of: (field: FieldEvidence) => number) => count(prices.reduce((total, field) => total + of(field), 0));
+  const sum = (of: (field: FieldEvidence) => number) =>
+    withCommas(prices.reduce((total, field) => total + of(field), 0));
   return (
-    `Bars, with their fields and rules. In ${plural(rows, 'row')}, prices are empty ${sum(({ present }) => rows - present)} ` +
+    `Bars, with their fields and rules. In ${counted(rows, 'row')}, prices are empty ${sum(({ present }) => rows - present)} ` +
     `times and zero or less ${sum(({ negative, zero }) => negative + zero)} times; the open is outside the low and the ` +
     `high ${outside('open')} times, and the close ${outside('close')} times.`
   );

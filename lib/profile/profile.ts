@@ -1,10 +1,11 @@
 import type { InputSettings } from '../feed/settings/input.js';
 import { resolveSettings } from '../feed/settings/resolve.js';
 import { DAY, dateOf } from '../feed/time.js';
+import { counted, withCommas } from '../feed/words.js';
 import type { FileReport } from '../read/file-report.js';
 import { most } from '../read/table.js';
 import { type Columns, chooseColumns } from './columns.js';
-import { count, plural, type Setting, yamlOf } from './draft.js';
+import { type Setting, yamlOf } from './draft.js';
 import { entityFromPaths } from './entities.js';
 import { barEvidence, fieldSettings } from './fields.js';
 import { barExceptions, learnedRules } from './rules.js';
@@ -45,9 +46,9 @@ function troubles(reports: readonly FileReport[], accepted: number): string[] {
   return [
     ...refused
       .slice(0, 1)
-      .map(({ file, refused: why }) => `Refused: ${plural(refused.length, 'file')}. In ${file}, ${why}.`),
+      .map(({ file, refused: why }) => `Refused: ${counted(refused.length, 'file')}. In ${file}, ${why}.`),
     ...(first
-      ? [`Rejected: ${plural(rejected, 'row')}. On line ${first.line} of ${first.file}, ${first.reason}.`]
+      ? [`Rejected: ${counted(rejected, 'row')}. On line ${first.line} of ${first.file}, ${first.reason}.`]
       : []),
   ];
 }
@@ -73,7 +74,7 @@ export async function profile(paths: string[], hints: Hints = {}): Promise<Profi
 
   const learnedInput: Setting[] = [...schedule.input];
   if (columns) {
-    const why = `It has ${plural(evidence.entities.size, 'value')}, and tells apart the rows of one time.`;
+    const why = `It has ${counted(evidence.entities.size, 'value')}, and tells apart the rows of one time.`;
     const entity = { key: 'entity', value: { column: columns.entity }, why };
     learnedInput.unshift(
       { key: 'time', value: columns.time },
@@ -87,16 +88,16 @@ export async function profile(paths: string[], hints: Hints = {}): Promise<Profi
 
   const { firstDay, lastDay } = schedule.hours;
   const files =
-    reports.length < sample.files.length ? `the first ${plural(read.length, 'file')}` : plural(read.length, 'file');
+    reports.length < sample.files.length ? `the first ${counted(read.length, 'file')}` : counted(read.length, 'file');
   const entities = evidence.entities.size;
   const remarks = [
-    `Learned from ${plural(evidence.rows, 'row')} in ${files}, from ${dateOf(firstDay)} to ${dateOf(lastDay)}` +
-      (isBars ? `, of ${plural(entities, 'stock')}.` : '.'),
+    `Learned from ${counted(evidence.rows, 'row')} in ${files}, from ${dateOf(firstDay)} to ${dateOf(lastDay)}` +
+      (isBars ? `, of ${counted(entities, 'stock')}.` : '.'),
     ...troubles(reports, evidence.rows),
     ...(columns?.remarks ?? []),
   ];
   const layouts = [...new Set(reports.flatMap(({ header }) => header ?? []))];
-  const others = layouts.length > 1 ? `, and ${count(layouts.length - 1)} more` : '';
+  const others = layouts.length > 1 ? `, and ${withCommas(layouts.length - 1)} more` : '';
   const assumptions = new Set(reports.flatMap(({ assumptions }) => (isBars ? assumptions : [])));
   const heading = [...remarks, `Layout: ${layouts[0]}${others}.`, ...assumptions];
 

@@ -1,4 +1,5 @@
-import { plural, type Setting, share } from './draft.js';
+import { counted } from '../feed/words.js';
+import { type Setting, share } from './draft.js';
 import type { Evidence } from './evidence.js';
 import { holds } from './fields.js';
 
@@ -65,7 +66,7 @@ function dependencies({ feed, fields, dependencies }: Evidence): Setting[] {
     .filter(({ rows }) => rows >= MIN_ROWS)
     .map(({ a, b, rows, broken, seen }) => {
       const [key, determines] = [feed.fields[a].name, feed.fields[b].name];
-      const why = `Each of ${plural(seen.size, 'value')} of ${key} goes with one ${determines}, in ${share(rows - broken, rows)}.`;
+      const why = `Each of ${counted(seen.size, 'value')} of ${key} goes with one ${determines}, in ${share(rows - broken, rows)}.`;
       return rule(`${key}-determines-${determines}`, { key, determines }, why);
     });
 }

@@ -3,13 +3,13 @@ import { messageOf, UserError } from '../feed/errors.js';
 import { Feed } from '../feed/feed.js';
 import type { InputSettings } from '../feed/settings/input.js';
 import { resolveSettings } from '../feed/settings/resolve.js';
+import { withCommas } from '../feed/words.js';
 import type { FileReport } from '../read/file-report.js';
 import { MAX_ENTITIES } from '../read/limits.js';
 import { listFiles } from '../read/list-files.js';
 import { whyNotData } from '../read/non-data.js';
 import { readFile } from '../read/read-file.js';
 import { Refusal } from '../read/refusal.js';
-import { count } from './draft.js';
 import { Evidence } from './evidence.js';
 import { type Survey, survey } from './survey.js';
 
@@ -67,7 +67,10 @@ export class Sample {
       const report = await readFile(path, bytesOf(path), evidence.feed, (rows) => evidence.add(rows));
       reports.push({ ...report, rejections: report.rejections.slice(0, 1) });
       if (evidence.entities.size > MAX_ENTITIES) {
-        throw unreadable('the sample', `it has over ${count(MAX_ENTITIES)} entities; name them in \`input.entity\``);
+        throw unreadable(
+          'the sample',
+          `it has over ${withCommas(MAX_ENTITIES)} entities; name them in \`input.entity\``,
+        );
       }
     }
     if (evidence.rows > 0) return { evidence, reports };

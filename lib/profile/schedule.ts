@@ -1,8 +1,9 @@
 import { DAY, dateOf, MINUTE, minuteOf, weekdayOf } from '../feed/time.js';
+import { counted } from '../feed/words.js';
 import { Zone } from '../feed/zone.js';
 import { durationText } from '../read/durations.js';
 import { repeatedHourIn, zoneBySkippedHour } from './clock-changes.js';
-import { plural, type Setting, share } from './draft.js';
+import { type Setting, share } from './draft.js';
 import type { Evidence } from './evidence.js';
 import { clockText, Hours } from './hours.js';
 
@@ -103,7 +104,7 @@ function calendarOf(hours: Hours, rows: number, zone: string, { isBars, period }
   const empty = open.filter((day) => !hours.days.has(day));
   const seen = `The sample has rows on ${share(open.length - empty.length, open.length, restsAtWeekends ? 'weekday' : 'day')}`;
   const name = restsAtWeekends ? 'weekdays' : 'always';
-  const why = restsAtWeekends ? `${seen}, and ${plural(hours.weekendRows, 'row')} at weekends.` : `${seen}.`;
+  const why = restsAtWeekends ? `${seen}, and ${counted(hours.weekendRows, 'row')} at weekends.` : `${seen}.`;
   const keys = hoursSettings(hours, rows, period);
   if (restsAtWeekends && empty.length > 0 && empty.length <= 0.1 * open.length) {
     const why = 'Weekdays with no rows, taken for holidays. Remove any that was an outage, and add those to come.';

@@ -1,5 +1,6 @@
 import type { Feed } from '../feed/feed.js';
 import type { Rejection, Rows } from '../feed/rows.js';
+import { withCommas } from '../feed/words.js';
 import { Batch } from './batch.js';
 import type { FileReport } from './file-report.js';
 import { Fit } from './fit.js';
@@ -17,8 +18,6 @@ export interface Fault {
   readonly observed: string;
   readonly reason: string;
 }
-
-const count = (limit: number): string => limit.toLocaleString('en-US');
 
 /** Accounts for one file: every row is either accepted or rejected here. */
 export class Ledger {
@@ -51,7 +50,9 @@ export class Ledger {
   admit(entity: string): void {
     if (this.entities.add(entity).size <= MAX_ENTITIES) return;
     const { entity: word } = this.feed.settings.words;
-    throw new Refusal(`it names over ${count(MAX_ENTITIES)} entities; see that \`input.entity\` names the ${word}`);
+    throw new Refusal(
+      `it names over ${withCommas(MAX_ENTITIES)} entities; see that \`input.entity\` names the ${word}`,
+    );
   }
 
   /** Takes the row whose values have been written to the batch. */
@@ -66,7 +67,7 @@ export class Ledger {
     const { file, rejections } = this.report;
     if (rejections.length >= MAX_REJECTIONS) {
       throw new Refusal(
-        `over ${count(MAX_REJECTIONS)} rows cannot be read, so it was read no further than line ${line - 1}; ` +
+        `over ${withCommas(MAX_REJECTIONS)} rows cannot be read, so it was read no further than line ${line - 1}; ` +
           `in the first, ${rejections[0].reason}`,
       );
     }

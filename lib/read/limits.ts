@@ -1,3 +1,5 @@
+import { withCommas } from '../feed/words.js';
+
 /** The most that one file may hold, before and after it is unpacked. */
 export const MAX_FILE_BYTES = 2 ** 30;
 
@@ -23,4 +25,4 @@ export const MAX_LABEL_LENGTH = 200;
 export const MAX_REJECTIONS = 100_000;
 
 export const sizeText = (bytes: number): string =>
-  bytes >= 2 ** 20 ? `${Math.round(bytes / 2 ** 20).toLocaleString('en-US')} MiB` : `${Math.round(bytes)} bytes`;
+  bytes >= 2 ** 20 ? `${withCommas(bytes / 2 ** 20)} MiB` : `${Math.round(bytes)} bytes`;

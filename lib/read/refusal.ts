@@ -1,3 +1,5 @@
+import { cut } from '../feed/words.js';
+
 /** Ends the reading of a file. The message completes "The file is refused: ...". */
 export class Refusal extends Error {}
 
@@ -10,5 +12,4 @@ const EXCERPT_LENGTH = 80;
 export const detached = (text: string): string => Buffer.from(text).toString();
 
 /** A file's text, fit to be shown in a message. */
-export const excerpt = (text: string): string =>
-  detached(text.length > EXCERPT_LENGTH ? `${text.slice(0, EXCERPT_LENGTH)}...` : text).replace(/\p{Cc}/gu, ' ');
+export const excerpt = (text: string): string => detached(cut(text, EXCERPT_LENGTH)).replace(/\p{Cc}/gu, ' ');

@@ -1,8 +1,8 @@
 import { appendFileSync, existsSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Feed } from '../feed/feed.js';
-import { pushTo } from '../feed/groups.js';
 import { categoryCode } from '../feed/hash.js';
+import { pushTo } from '../feed/lists.js';
 import type { Settings } from '../feed/settings/schema.js';
 import { csvCell, csvLine } from '../report/tables.js';
 import type { Row } from './row.js';

@@ -1,4 +1,5 @@
 import type { Alert, Incident, Violation } from '../engine/findings.js';
+import { latestOf } from '../engine/findings.js';
 import type { HourRow } from '../engine/monitor/hours.js';
 import type { EntityRow } from '../engine/monitor/ledger.js';
 import { UserError } from '../feed/errors.js';
@@ -62,14 +63,13 @@ export async function checkRecords(feed: Feed, records: Iterable<FeedRecord>): P
     for await (const { glitches, explained, hours, incidents, alerts } of replay.sessions()) {
       sessions.push({ glitches, explained, hours, incidents, alerts });
     }
-    const latest = new Map(sessions.flatMap(({ incidents }) => incidents).map((incident) => [incident.id, incident]));
     return {
       counts: replay.counts,
       glitches: sessions.flatMap(({ glitches }) => glitches),
       explained: sessions.flatMap(({ explained }) => explained),
       hours: sessions.flatMap(({ hours }) => hours),
       entities: replay.hours.ranking().entities,
-      incidents: [...latest.values()].sort((a, b) => a.detected - b.detected),
+      incidents: latestOf(sessions.flatMap(({ incidents }) => incidents)).sort((a, b) => a.detected - b.detected),
       alerts: sessions.flatMap(({ alerts }) => alerts),
     };
   } finally {

@@ -1,6 +1,6 @@
 import { unreadable } from '../engine/entity/fill.js';
 import type { Incident, Violation } from '../engine/findings.js';
-import { counted, plural } from '../engine/monitor/words.js';
+import { counted, plural } from '../feed/words.js';
 import { clockText } from '../report/alerts.js';
 import type { Remark } from './file-notes.js';
 import type { Intake } from './intake.js';

@@ -1,6 +1,6 @@
 import { availableParallelism } from 'node:os';
 import type { Feed } from '../feed/feed.js';
-import { pushTo } from '../feed/groups.js';
+import { pushTo } from '../feed/lists.js';
 import type { Rejection, Rows } from '../feed/rows.js';
 import type { ListedFile } from '../read/list-files.js';
 import { FileNotes, type FileNotesData } from './file-notes.js';

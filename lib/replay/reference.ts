@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { UserError } from '../feed/errors.js';
 import type { Feed } from '../feed/feed.js';
-import { pushTo } from '../feed/groups.js';
+import { pushTo } from '../feed/lists.js';
 import type { ReferenceRow } from '../feed/rows.js';
 import { listFiles } from '../read/list-files.js';
 import { readReference } from '../read/reference.js';

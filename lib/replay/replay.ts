@@ -2,9 +2,10 @@ import { HourMonitor } from '../engine/monitor/hour-monitor.js';
 import { MinuteMonitor, type PeriodOutcome } from '../engine/monitor/minute-monitor.js';
 import { inOrder } from '../engine/monitor/order.js';
 import { mergeResults } from '../engine/tally.js';
-import { byHour, type Session } from '../feed/calendar.js';
+import type { Session } from '../feed/calendar.js';
 import { addRows, noRows, type ReferenceRow, type RowCounts } from '../feed/rows.js';
 import type { SessionResult } from '../report/session-result.js';
+import { closeSession } from './closing.js';
 import type { Intake } from './intake.js';
 
 export interface ReplayOptions {
@@ -61,10 +62,18 @@ export class Replay {
       scoring = stretch && this.startScoring(stretch);
       const learned = await learning;
       const days = inOrder(learned.flatMap((part) => part.days));
-      yield {
-        ...this.close(session, from, periods, days),
-        portraits: inOrder(learned.flatMap((part) => part.portraits)),
-      };
+      const portraits = inOrder(learned.flatMap((part) => part.portraits));
+      const reference = this.options.reference?.get(session.day) ?? [];
+      const { result, unmatchedSymbols } = closeSession(this.hours, {
+        session,
+        from,
+        periods,
+        days,
+        portraits,
+        reference,
+      });
+      this.noteMatches(reference, new Set(unmatchedSymbols));
+      yield result;
     }
   }
 
@@ -88,32 +97,6 @@ export class Replay {
     // A failure is met when the results are awaited, and is no crash if they never are.
     others.catch(() => {});
     return async () => [await score(0), ...(await others)];
-  }
-
-  private close(session: Session, from: number, periods: PeriodOutcome[], days: SessionResult['days']) {
-    const hours = byHour(session, from, periods).map(([hour, outcomes]) =>
-      this.hours.closeHour(session, hour, outcomes),
-    );
-    const reference = this.options.reference?.get(session.day) ?? [];
-    const checked = reference.length > 0 ? [this.hours.crossCheck(session, days, reference)] : [];
-    for (const { unmatchedSymbols, glitches } of checked) {
-      this.noteMatches(reference, new Set(unmatchedSymbols));
-      // The cross-check is stamped at the close. It comes after SD(t) is scored, and leaves that as it was.
-      hours[hours.length - 1].row.glitches[3] += glitches.length;
-    }
-    const changes = [...periods, ...hours, ...checked];
-    const alerts = [...changes.flatMap((change) => change.alerts), ...this.hours.closeSession(session, days)];
-    return {
-      session,
-      periods,
-      days,
-      reference,
-      hours: hours.map(({ row }) => row),
-      glitches: [...periods, ...checked].flatMap((outcome) => outcome.glitches),
-      explained: [...periods, ...checked].flatMap((outcome) => outcome.explained),
-      incidents: changes.flatMap((change) => change.incidents),
-      alerts: alerts.sort((a, b) => a.time - b.time),
-    };
   }
 
   private noteMatches(reference: readonly ReferenceRow[], unmatched: Set<string>): void {

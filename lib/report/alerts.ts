@@ -1,6 +1,6 @@
 import type { Alert, Digest, Incident } from '../engine/findings.js';
-import { counted, lengthText, plural, withCommas } from '../engine/monitor/words.js';
 import type { Feed } from '../feed/feed.js';
+import { capitalised, counted, cut, lengthText, plural, withCommas } from '../feed/words.js';
 import { incidentJson } from './tables.js';
 
 export const ALERT_FORMAT = 1;
@@ -21,8 +21,6 @@ const LISTED = { entities: 200, incidents: 10 };
 
 /** Names come from users' files, and must not start lines of their own or steer a terminal. */
 export const oneLine = (text: string): string => text.replace(/[\p{Cc}\p{Zl}\p{Zp}]+/gu, ' ');
-const cut = (text: string, most: number): string => (text.length > most ? `${text.slice(0, most - 3)}...` : text);
-const capitalised = (word: string): string => word.charAt(0).toUpperCase() + word.slice(1);
 
 export const clockText = (feed: Feed, time: number): string => feed.zone.format(time).slice(0, 16).replace('T', ' ');
 

@@ -23,3 +23,40 @@ export interface SessionResult {
   reference: ReferenceRow[];
   portraits: Portrait[];
 }
+
+/** What the hourly steps found in a session. */
+export interface DayRecord {
+  hours: HourRow[];
+  incidents: Incident[];
+  /** Set at the close. */
+  days?: EntityDay[];
+  portraits: Portrait[];
+  reference: ReferenceRow[];
+  /** The cross-check's findings. */
+  violations: Violation[];
+}
+
+/** Joins what the two clocks found. It leaves out the alerts. */
+export function sessionResult(parts: { session: Session; periods: PeriodOutcome[]; record: DayRecord }): SessionResult {
+  const { session, periods, record } = parts;
+  const { hours, violations, days = [], reference, portraits } = record;
+  const mismatches = violations.filter(({ explanation }) => !explanation);
+  // The cross-check is stamped at the close. It comes after SD(t) is scored, and leaves that as it was.
+  const rows = structuredClone(hours);
+  if (rows.length > 0) rows[rows.length - 1].glitches[3] += mismatches.length;
+  return {
+    session,
+    periods,
+    days,
+    reference,
+    portraits,
+    hours: rows,
+    alerts: [],
+    glitches: [...periods.flatMap(({ glitches }) => glitches), ...mismatches],
+    explained: [
+      ...periods.flatMap(({ explained }) => explained),
+      ...violations.filter(({ explanation }) => explanation),
+    ],
+    incidents: [...periods.flatMap(({ incidents }) => incidents), ...record.incidents],
+  };
+}

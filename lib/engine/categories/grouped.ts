@@ -1,5 +1,5 @@
 import type { Field } from '../../feed/feed.js';
-import { pushTo } from '../../feed/groups.js';
+import { pushTo } from '../../feed/lists.js';
 import { Seasonal } from '../adaptive/seasonal.js';
 import { Tail } from '../adaptive/tail.js';
 import { blankFaulty } from '../adaptive/traces.js';

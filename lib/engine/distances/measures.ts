@@ -1,3 +1,4 @@
+import { sum } from '../../feed/lists.js';
 import { BIN_WIDTH, BINS, type SummaryLayout } from './summary.js';
 
 type Summary = readonly number[];
@@ -19,7 +20,6 @@ const RIDGE = 0.001;
 const SMOOTHING = 0.5;
 
 const range = (length: number): number[] => Array.from({ length }, (_, i) => i);
-const sum = (values: number[]): number => values.reduce((total, value) => total + value, 0);
 
 /** Solves a positive definite system, by elimination. */
 function solve(matrix: number[][], vector: number[]): number[] {

@@ -1,6 +1,6 @@
 import { periodAt, type Session } from '../../feed/calendar.js';
 import type { Feed } from '../../feed/feed.js';
-import { pushTo } from '../../feed/groups.js';
+import { pushTo } from '../../feed/lists.js';
 import { noRows } from '../../feed/rows.js';
 import type { Records } from '../records.js';
 import type { Check } from './check.js';

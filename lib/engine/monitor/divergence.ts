@@ -1,10 +1,10 @@
 import type { Feed } from '../../feed/feed.js';
+import { median } from '../../feed/lists.js';
 import { clamp } from '../adaptive/quick-math.js';
 import { factorText } from '../adaptive/ratios.js';
 import type { Violation } from '../findings.js';
 import { groupKey } from '../rules/groups.js';
 import type { Carried } from '../tally.js';
-import { median } from './hour-baseline.js';
 import type { Signal } from './signal.js';
 
 /** How one member of a group stands to the others. Plain JSON. */

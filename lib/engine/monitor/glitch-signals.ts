@@ -1,11 +1,11 @@
 import type { Feed } from '../../feed/feed.js';
-import { pushTo } from '../../feed/groups.js';
+import { median, pushTo } from '../../feed/lists.js';
+import { counted, plural } from '../../feed/words.js';
 import { gravePeriods } from '../adaptive/tuning.js';
 import type { Violation } from '../findings.js';
-import { median } from './hour-baseline.js';
 import { isMoving, type Market } from './market.js';
 import { fewestFeedWide, type Signal, severityOfShare } from './signal.js';
-import { counted, plural, who } from './words.js';
+import { who } from './who.js';
 
 /**
  * A jump that the market does not explain is feed-wide when `share` of the entities makes it. News can move part of a

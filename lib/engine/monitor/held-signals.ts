@@ -1,10 +1,11 @@
 import type { Feed } from '../../feed/feed.js';
+import { lengthText, plural } from '../../feed/words.js';
 import { factorText } from '../adaptive/ratios.js';
 import { gravePeriods } from '../adaptive/tuning.js';
 import type { Condition } from '../findings.js';
 import type { Held } from './conditions.js';
 import { fewestFeedWide, type Signal, severityOfShare } from './signal.js';
-import { lengthText, plural, who } from './words.js';
+import { who } from './who.js';
 
 /** A drift is feed-wide when this share of the entities is in it, by a factor that no market or season produces. */
 const DRIFT = { share: 0.1, fewest: 4, low: 0.3, high: 12 };

@@ -1,3 +1,5 @@
+import { median } from '../../feed/lists.js';
+
 /** Past values of one hourly measure, by hour of the day: each with its weekday, the latest last. Plain JSON. */
 export type HourHistory = Record<number, [weekday: number, value: number][]>;
 
@@ -12,11 +14,6 @@ const FEWEST = 5;
 const FEWEST_OF_WEEKDAY = 4;
 /** Makes a median absolute deviation comparable with a standard deviation. */
 const MAD_TO_DEVIATIONS = 1.48;
-
-export function median(values: readonly number[]): number {
-  const sorted = Float64Array.from(values).sort();
-  return (sorted[(sorted.length - 1) >> 1] + sorted[sorted.length >> 1]) / 2;
-}
 
 /** The median and spread of an hour's past, of one weekday where that is asked for and known well enough. */
 export function expectationOf(history: HourHistory, hour: number, weekday?: number): Expectation | undefined {

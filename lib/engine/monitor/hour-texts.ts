@@ -1,10 +1,10 @@
 import type { Feed } from '../../feed/feed.js';
+import { counted, plural } from '../../feed/words.js';
 import type { Sources } from '../distances/hourly.js';
 import type { Violation } from '../findings.js';
 import type { Scored } from './hour-scores.js';
 import { countBy } from './order.js';
 import type { Signal } from './signal.js';
-import { counted, plural } from './words.js';
 
 export type HourText = Omit<Signal, 'since' | 'severity'>;
 

@@ -1,8 +1,8 @@
 import type { Session } from '../../feed/calendar.js';
 import type { Feed } from '../../feed/feed.js';
+import { median } from '../../feed/lists.js';
 import type { EntityDay } from '../entity/day.js';
 import type { Digest, Incident, Violation } from '../findings.js';
-import { median } from './hour-baseline.js';
 import { compareText } from './order.js';
 
 export interface EntityRow {

@@ -1,12 +1,12 @@
 import type { Session } from '../../feed/calendar.js';
 import type { Feed } from '../../feed/feed.js';
 import type { ReferenceRow } from '../../feed/rows.js';
+import { counted } from '../../feed/words.js';
 import type { EntityDay } from '../entity/day.js';
 import type { Violation } from '../findings.js';
 import { breachesOfReference, referenceRules, ruleSignals } from '../rules/agreement.js';
 import { inOrder } from './order.js';
 import { fewestFeedWide, type Signal } from './signal.js';
-import { counted } from './words.js';
 
 /** What earlier cross-checks left of one entity. Plain JSON. */
 export interface ReferenceMemory {

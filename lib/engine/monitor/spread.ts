@@ -1,9 +1,9 @@
 import type { Session } from '../../feed/calendar.js';
 import type { Feed } from '../../feed/feed.js';
+import { counted, plural, withCommas } from '../../feed/words.js';
 import type { Condition } from '../findings.js';
 import { Column, FAULT_SHARES, Spread, type SpreadName, TALLY_UNIT } from '../tally.js';
 import { fewestFeedWide, type Signal, severityOfShare } from './signal.js';
-import { counted, plural, withCommas } from './words.js';
 
 /** Evidence gathered over the latest periods. Plain JSON. */
 export interface Evidence {

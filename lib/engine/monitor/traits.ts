@@ -1,5 +1,5 @@
 import type { Feed } from '../../feed/feed.js';
-import { counted } from './words.js';
+import { counted } from '../../feed/words.js';
 
 /** A trait is named only if chance would show one as striking this rarely, over all the traits tried. */
 const SIGNIFICANCE = 0.01;

@@ -4,7 +4,7 @@ import type { ReferenceRow } from '../../feed/rows.js';
 import type { EntityDay } from '../entity/day.js';
 import type { Violation } from '../findings.js';
 import type { Signal } from '../monitor/signal.js';
-import { who } from '../monitor/words.js';
+import { who } from '../monitor/who.js';
 import { minus } from './kernels.js';
 import { coversDay, rounded } from './rule.js';
 

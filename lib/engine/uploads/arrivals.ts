@@ -1,8 +1,9 @@
 import type { Session } from '../../feed/calendar.js';
+import { median } from '../../feed/lists.js';
 import { SECOND } from '../../feed/time.js';
-import { expectationOf, type HourHistory, median, remember } from '../monitor/hour-baseline.js';
+import { counted, withCommas } from '../../feed/words.js';
+import { expectationOf, type HourHistory, remember } from '../monitor/hour-baseline.js';
 import type { Signal } from '../monitor/signal.js';
-import { counted, withCommas } from '../monitor/words.js';
 
 /** The uploads of one period. Plain JSON. */
 export interface Arrivals {

@@ -1,7 +1,7 @@
 import type { Feed } from '../../feed/feed.js';
 import { durationOf, MINUTE } from '../../feed/time.js';
+import { counted, lengthText, plural } from '../../feed/words.js';
 import type { Signal } from '../monitor/signal.js';
-import { counted, lengthText, plural } from '../monitor/words.js';
 
 /** A streak is made of periods that each brought more late records than had come on time since the one before. */
 export interface LatenessState {

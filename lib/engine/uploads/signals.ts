@@ -1,7 +1,7 @@
 import type { Feed } from '../../feed/feed.js';
+import { counted } from '../../feed/words.js';
 import type { Violation } from '../findings.js';
 import type { Signal } from '../monitor/signal.js';
-import { counted } from '../monitor/words.js';
 
 /** Periods without a bad file or a re-upload that end its incident. */
 export const CALM = 60;

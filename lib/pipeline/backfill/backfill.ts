@@ -1,7 +1,7 @@
 import { NO_OVERRIDES } from '../../engine/findings.js';
-import { counted } from '../../engine/monitor/words.js';
 import { UserError } from '../../feed/errors.js';
 import { shardOf } from '../../feed/hash.js';
+import { counted } from '../../feed/words.js';
 import { Intake } from '../../replay/intake.js';
 import type { Cloud } from '../cloud.js';
 import { pool } from '../pool.js';

@@ -6,15 +6,14 @@ import { MinuteMonitor } from '../../engine/monitor/minute-monitor.js';
 import { inOrder } from '../../engine/monitor/order.js';
 import type { Tracked } from '../../engine/monitor/tracker.js';
 import type { Records } from '../../engine/records.js';
-import { byHour } from '../../feed/calendar.js';
+import { closeSession } from '../../replay/closing.js';
 import { PortraitPicker } from '../../report/html/portrait-picker.js';
 import type { Cloud } from '../cloud.js';
 import { pool } from '../pool.js';
-import { resultOf } from '../results/session.js';
 import { writeHour, writeRanking, writeSession, writeViolations } from '../results/write.js';
 import { skipsPeriods } from '../schedule.js';
 import { readValue } from '../store/documents.js';
-import { type BackfilledMonitors, dayRecordOf, newDayRecord } from '../store/state.js';
+import { type BackfilledMonitors, dayRecordOf } from '../store/state.js';
 import type { Lesson } from './lessons.js';
 
 const WRITES_AT_ONCE = 8;
@@ -45,25 +44,16 @@ export class Relearning {
     const portraits = inOrder(picked.flatMap((entity) => portray(shard, session, entity) ?? []));
     const days = inOrder(shard.learn(minutes.endSession()));
     const reference = (index && (await readValue(cloud, dayRecordOf(session.day)))?.reference) ?? [];
-    const record = { ...newDayRecord(), days, portraits, reference };
 
     const writes: (() => Promise<void>)[] = [];
-    for (const [hour, outcomes] of byHour(session, from, periods)) {
-      const { row, incidents } = hours.closeHour(session, hour, outcomes, overrides);
-      record.hours.push(row);
-      record.incidents.push(...incidents);
+    const sealed = { session, from, periods, days, portraits, reference };
+    const { result, violations } = closeSession(hours, sealed, overrides, (hour, outcomes) => {
       const known = hours.state.ledger.incidents;
       writes.push(() => writeHour(cloud, session, hour, outcomes, known));
-    }
-    if (reference.length > 0) {
-      const { glitches, explained, incidents } = hours.crossCheck(session, days, reference, overrides);
-      record.violations = [...glitches, ...explained];
-      record.incidents.push(...incidents);
-      writes.push(() => writeViolations(cloud, session, 'reference', record.violations));
-    }
-    hours.closeSession(session, days);
+    });
+    if (reference.length > 0) writes.push(() => writeViolations(cloud, session, 'reference', violations));
     writes.push(
-      () => writeSession(cloud, resultOf({ session, periods, record }), hours.state.ledger.incidents),
+      () => writeSession(cloud, result, hours.state.ledger.incidents),
       () => writeRanking(cloud, session, hours.ranking().entities),
     );
     if (given) await pool(writes, WRITES_AT_ONCE, (write) => write());

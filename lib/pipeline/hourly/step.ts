@@ -1,8 +1,9 @@
 import { type Alert, type Incident, NO_OVERRIDES, type Overrides } from '../../engine/findings.js';
 import { HourMonitor } from '../../engine/monitor/hour-monitor.js';
+import { sessionResult } from '../../report/session-result.js';
 import { holdAlerts, OUTBOX } from '../alerts.js';
 import type { Cloud } from '../cloud.js';
-import { resultOf, type StoredSession } from '../results/session.js';
+import type { StoredSession } from '../results/session.js';
 import { writeSession } from '../results/write.js';
 import { readBackfilledMonitors } from '../store/baselines.js';
 import { Commit, type Document, readDocuments } from '../store/documents.js';
@@ -73,7 +74,7 @@ export class Step {
   async keep(stored: StoredSession): Promise<void> {
     const { day } = stored.session;
     const open = this.incidents.filter(({ resolved }) => resolved === undefined && day === this.sealed.day);
-    await writeSession(this.cloud, resultOf(stored), open);
+    await writeSession(this.cloud, sessionResult(stored), open);
     this.commit.set(dayRecordOf(day), stored.record);
   }
 

@@ -1,7 +1,7 @@
 import { unreadable } from '../../engine/entity/fill.js';
 import type { Violation } from '../../engine/findings.js';
 import { UserError } from '../../feed/errors.js';
-import { pushTo } from '../../feed/groups.js';
+import { pushTo } from '../../feed/lists.js';
 import type { ReferenceRow, Rejection, Rows } from '../../feed/rows.js';
 import { HOUR, MINUTE } from '../../feed/time.js';
 import { readFile } from '../../read/read-file.js';

@@ -1,5 +1,6 @@
 import { gunzipSync } from 'node:zlib';
 import { digestOf, type SessionDigest } from '../../report/html/digest.js';
+import { sessionResult } from '../../report/session-result.js';
 import type { Cloud } from '../cloud.js';
 import type { RESULTS } from '../contract.js';
 import { pool } from '../pool.js';
@@ -7,7 +8,7 @@ import { sessionOn } from '../schedule.js';
 import { readValue } from '../store/documents.js';
 import { SEAL } from '../store/state.js';
 import { getResult, listResults } from './bucket.js';
-import { readSession, resultOf } from './session.js';
+import { readSession } from './session.js';
 
 const READS_AT_ONCE = 16;
 
@@ -33,5 +34,5 @@ export async function readDigests(cloud: Cloud, first: string, last: string): Pr
   const latest = await readSession(cloud, session);
   if (latest.periods.length === 0 || latest.record.days) return stored;
   const others = stored.filter(({ day }) => day !== session.day);
-  return [...others, digestOf(cloud.feed, resultOf(latest))].sort((a, b) => a.day - b.day);
+  return [...others, digestOf(cloud.feed, sessionResult(latest))].sort((a, b) => a.day - b.day);
 }

@@ -1,6 +1,8 @@
 // Result files have fixed names, so a retry or a backfill writes over its own and adds no second copy.
+
 import { gzipSync } from 'node:zlib';
 import type { Incident, Violation } from '../../engine/findings.js';
+import { latestOf } from '../../engine/findings.js';
 import type { HourRow } from '../../engine/monitor/hours.js';
 import type { EntityRow } from '../../engine/monitor/ledger.js';
 import type { PeriodOutcome } from '../../engine/monitor/minute-monitor.js';
@@ -11,7 +13,6 @@ import type { SessionResult } from '../../report/session-result.js';
 import * as tables from '../../report/tables.js';
 import type { Cloud } from '../cloud.js';
 import { putResult, resultKey } from './bucket.js';
-import { latestOf } from './session.js';
 import { verdictOf } from './verdict.js';
 
 const jsonText = (value: unknown): string => `${JSON.stringify(value, null, 2)}\n`;

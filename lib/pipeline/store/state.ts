@@ -1,14 +1,12 @@
 // The documents in the table. `SEAL` guards those that seal writes, and `HOURLY` those of the hourly steps.
 
 import type { SessionVerdict } from '../../engine/entity/check.js';
-import type { EntityDay } from '../../engine/entity/day.js';
-import type { Portrait } from '../../engine/entity/portrait.js';
-import type { Incident, Overrides, Violation } from '../../engine/findings.js';
+import type { Overrides } from '../../engine/findings.js';
 import type { HourState } from '../../engine/monitor/hour-monitor.js';
-import type { HourRow } from '../../engine/monitor/hours.js';
 import type { MinuteState } from '../../engine/monitor/minute-monitor.js';
 import type { UploadState } from '../../engine/uploads/upload-monitor.js';
-import type { ReferenceRow, RowCounts } from '../../feed/rows.js';
+import type { RowCounts } from '../../feed/rows.js';
+import type { DayRecord } from '../../report/session-result.js';
 import { PARTITIONS } from '../contract.js';
 import type { Name } from './documents.js';
 
@@ -91,18 +89,6 @@ export interface Progress {
 }
 
 export const PROGRESS: Name<Progress> = { pk: 'progress', lasting: true };
-
-/** What the hourly steps found in a session. */
-export interface DayRecord {
-  hours: HourRow[];
-  incidents: Incident[];
-  /** Set at the close. */
-  days?: EntityDay[];
-  portraits: Portrait[];
-  reference: ReferenceRow[];
-  /** The cross-check's findings. */
-  violations: Violation[];
-}
 
 export const dayRecordOf = (day: number): Name<DayRecord> => ({ pk: `day/${day}` });
 export const newDayRecord = (): DayRecord => ({

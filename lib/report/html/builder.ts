@@ -1,15 +1,15 @@
 import { type Incident, SEVERITIES } from '../../engine/findings.js';
-import { counted, withCommas } from '../../engine/monitor/words.js';
 import { UserError } from '../../feed/errors.js';
 import type { Feed } from '../../feed/feed.js';
+import { sum } from '../../feed/lists.js';
 import { dateOf } from '../../feed/time.js';
+import { counted, withCommas } from '../../feed/words.js';
 import type { Summary } from '../summary.js';
 import { Accounts } from './accounts.js';
 import { type CheckCount, DIGEST_FORMAT, type FiledIncident, type SessionDigest } from './digest.js';
 import { type Flag, gravest, gravestFirst } from './flags.js';
 import { Gallery } from './gallery.js';
 import { LIMITS } from './limits.js';
-import { sum } from './numbers.js';
 import { pageHtml } from './page.js';
 import type { PageData, PageIncident } from './page-data.js';
 import { thinned } from './thin.js';

@@ -1,11 +1,13 @@
 import type { Incident, Violation } from '../../engine/findings.js';
+import { latestOf } from '../../engine/findings.js';
 import type { HourRow } from '../../engine/monitor/hours.js';
 import { symbolKey } from '../../engine/monitor/reference.js';
 import { Column, Spread } from '../../engine/tally.js';
 import { periodAt } from '../../feed/calendar.js';
 import type { Feed } from '../../feed/feed.js';
+import { groupBy } from '../../feed/lists.js';
 import type { SessionResult } from '../session-result.js';
-import { type Flag, flagOf, gravest, gravestFirst, groupBy } from './flags.js';
+import { type Flag, flagOf, gravest, gravestFirst } from './flags.js';
 import { rounded, type Value } from './numbers.js';
 import { type Sketch, sketchesOf } from './sketch.js';
 
@@ -110,7 +112,7 @@ function filedIncidents({ incidents, periods }: SessionResult, byEntity: Map<str
     periods.flatMap((period) => period.notices),
     ({ entity }) => entity,
   );
-  return [...new Map(incidents.map((incident) => [incident.id, incident])).values()].map((incident) => {
+  return latestOf(incidents).map((incident) => {
     const { started, resolved = Infinity } = incident;
     const fileOf = (entity: string) =>
       byEntity.get(entity)?.find(({ time, file }) => file && time >= started && time <= resolved)?.file ??

@@ -1,6 +1,6 @@
 import type { Violation } from '../../engine/findings.js';
-import { pushTo } from '../../feed/groups.js';
-import { cut, rounded } from './numbers.js';
+import { cut } from '../../feed/words.js';
+import { rounded } from './numbers.js';
 
 /** A violation as the report lists it. */
 export type Flag = Omit<Violation, 'detected' | 'severity'>;
@@ -50,13 +50,4 @@ export function gravest<T extends Flag>(flags: readonly T[], most: number): T[] 
     .sort((a, b) => a.turn - b.turn)
     .slice(0, most)
     .map(({ flag }) => flag);
-}
-
-export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K, T[]> {
-  const groups = new Map<K, T[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    pushTo(groups, key, item);
-  }
-  return groups;
 }

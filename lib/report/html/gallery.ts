@@ -1,7 +1,7 @@
+import { sum } from '../../feed/lists.js';
 import type { SessionDigest } from './digest.js';
 import { weightOf } from './flags.js';
 import { LIMITS } from './limits.js';
-import { sum } from './numbers.js';
 import type { Sketch } from './sketch.js';
 
 /** A flag takes about as much room as this many numbers. */

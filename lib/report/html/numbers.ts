@@ -10,7 +10,3 @@ export function rounded(value: number | undefined, digits: number): Value {
   const decimals = Math.max(0, digits - 1 - Math.floor(Math.log10(Math.abs(value))));
   return decimals < POWERS.length ? Math.round(value * POWERS[decimals]) / POWERS[decimals] : value;
 }
-
-export const cut = (text: string, most: number): string => (text.length > most ? `${text.slice(0, most - 1)}…` : text);
-
-export const sum = (values: readonly number[]): number => values.reduce((total, value) => total + value, 0);

@@ -1,5 +1,5 @@
 import type { Incident } from '../../engine/findings.js';
-import { counted, plural, withCommas } from '../../engine/monitor/words.js';
+import { counted, plural, withCommas } from '../../feed/words.js';
 import type { PageData, Verdict } from './page-data.js';
 
 export interface Evidence {

@@ -29,8 +29,6 @@ export const dayAt = (time: number): number => Math.floor(time / DAY);
 export const spanText = (from: number, to: number): string =>
   from === to ? timeText(from) : `${timeText(from)} to ${dayAt(from) === dayAt(to) ? clockText(to) : timeText(to)}`;
 
-export const capitalised = (word: string): string => word.charAt(0).toUpperCase() + word.slice(1);
-
 /** One word of a POSIX shell. */
 export const shellWord = (text: string): string =>
   /^[\w@%+:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;

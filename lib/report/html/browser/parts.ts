@@ -1,6 +1,7 @@
 import { dateOf } from '../../../feed/time.js';
+import { capitalised } from '../../../feed/words.js';
 import { type Child, el, link } from './dom.js';
-import { capitalised, shellWord } from './format.js';
+import { shellWord } from './format.js';
 import type { Report } from './report.js';
 
 const SIGNS = { critical: '◆', warning: '▲', info: '●', ok: '✓', unknown: '○' } as const;

@@ -1,7 +1,7 @@
-import { plural } from '../../../engine/monitor/words.js';
 import { DAY, HOUR, MINUTE } from '../../../feed/time.js';
+import { capitalised, plural } from '../../../feed/words.js';
 import type { PageData, PageEntity, PageHour, PageSession } from '../page-data.js';
-import { capitalised, dayAt } from './format.js';
+import { dayAt } from './format.js';
 
 /**
  * The page's data, ready for look-ups. Charts skip the hours when the feed is closed, so they plot time as a position:

@@ -1,6 +1,6 @@
 import { dot, rect, ruleX, ruleY } from '@observablehq/plot';
+import { groupBy } from '../../../../feed/lists.js';
 import { DAY, HOUR, MINUTE } from '../../../../feed/time.js';
-import { groupBy } from '../../flags.js';
 import type { PageSession } from '../../page-data.js';
 import { clockText, compactText, countText } from '../format.js';
 import type { Report } from '../report.js';

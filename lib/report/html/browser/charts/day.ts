@@ -1,8 +1,9 @@
 import { areaY, dot, lineY, ruleX } from '@observablehq/plot';
+import { capitalised } from '../../../../feed/words.js';
 import { type Flag, isOfOnePeriod } from '../../flags.js';
 import type { Panel, Sketch } from '../../sketch.js';
 import { observedText } from '../flag-table.js';
-import { capitalised, clockText, compactText, numberText, rangeText } from '../format.js';
+import { clockText, compactText, numberText, rangeText } from '../format.js';
 import type { Report } from '../report.js';
 import { CROSS, chart, DASHED, hover, INK } from './chart.js';
 import { type Stretch, stretchKeys, stretchMarks } from './periods.js';

@@ -1,6 +1,6 @@
 import { dot, line, rectY, text } from '@observablehq/plot';
-import { counted } from '../../../../engine/monitor/words.js';
 import { dateOf } from '../../../../feed/time.js';
+import { counted } from '../../../../feed/words.js';
 import type { PageEntity } from '../../page-data.js';
 import { compactText, countText, numberText, percentText } from '../format.js';
 import type { Report } from '../report.js';

@@ -1,5 +1,5 @@
-import { counted } from '../../../../engine/monitor/words.js';
 import { dateOf, HOUR } from '../../../../feed/time.js';
+import { counted } from '../../../../feed/words.js';
 import { BASELINE_SESSIONS, boxesChart } from '../charts/boxes.js';
 import { arrivalKind, stretchOf } from '../charts/incident.js';
 import { periodsChart, STRETCHES, type Stretch } from '../charts/periods.js';

@@ -1,4 +1,4 @@
-import { counted } from '../../../../engine/monitor/words.js';
+import { counted } from '../../../../feed/words.js';
 import type { PageEntity } from '../../page-data.js';
 import { rankingChart } from '../charts/entities.js';
 import type { Child } from '../dom.js';

@@ -1,5 +1,5 @@
-import { counted } from '../../../../engine/monitor/words.js';
 import { dateOf, dayOf } from '../../../../feed/time.js';
+import { counted } from '../../../../feed/words.js';
 import type { PageEntity } from '../../page-data.js';
 import type { Sketch } from '../../sketch.js';
 import { dayCharts, isDrawable } from '../charts/day.js';

@@ -1,5 +1,5 @@
-import { counted } from '../../../../engine/monitor/words.js';
 import { dateOf } from '../../../../feed/time.js';
+import { counted } from '../../../../feed/words.js';
 import type { PageIncident } from '../../page-data.js';
 import { dayCharts } from '../charts/day.js';
 import { incidentChart, isAboutValues, sketchOf, stretchOf } from '../charts/incident.js';

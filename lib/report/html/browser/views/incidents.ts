@@ -1,5 +1,5 @@
 import { SEVERITIES } from '../../../../engine/findings.js';
-import { counted, lengthText } from '../../../../engine/monitor/words.js';
+import { counted, lengthText } from '../../../../feed/words.js';
 import type { PageIncident } from '../../page-data.js';
 import { sparkline } from '../charts/incident.js';
 import { type Child, el, link, route } from '../dom.js';

@@ -1,4 +1,4 @@
-import { counted } from '../../../../engine/monitor/words.js';
+import { counted } from '../../../../feed/words.js';
 import { type Child, el } from '../dom.js';
 import { flagTable } from '../flag-table.js';
 import { countText } from '../format.js';

@@ -1,5 +1,5 @@
-import { counted } from '../../../../engine/monitor/words.js';
-import { sum } from '../../numbers.js';
+import { sum } from '../../../../feed/lists.js';
+import { counted } from '../../../../feed/words.js';
 import { type Child, el, link } from '../dom.js';
 import { compactText, countText, percentText } from '../format.js';
 import { badge, card, columns, entityLink, facts, note } from '../parts.js';

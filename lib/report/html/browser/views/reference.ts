@@ -1,5 +1,5 @@
-import { counted } from '../../../../engine/monitor/words.js';
-import { sum } from '../../numbers.js';
+import { sum } from '../../../../feed/lists.js';
+import { counted } from '../../../../feed/words.js';
 import type { PageEntity } from '../../page-data.js';
 import { agreementChart, referenceChart } from '../charts/reference.js';
 import { type Child, go } from '../dom.js';

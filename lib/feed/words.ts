@@ -1,5 +1,4 @@
-import type { Feed } from '../../feed/feed.js';
-import { DAY, HOUR, MINUTE } from '../../feed/time.js';
+import { DAY, HOUR, MINUTE } from './time.js';
 
 export const plural = (word: string): string =>
   word.endsWith('series')
@@ -10,17 +9,14 @@ export const plural = (word: string): string =>
         ? `${word}es`
         : `${word}s`;
 
+export const capitalised = (word: string): string => word.charAt(0).toUpperCase() + word.slice(1);
+
+export const cut = (text: string, most: number): string =>
+  text.length > most ? `${text.slice(0, most - 3)}...` : text;
+
 export const withCommas = (n: number): string => String(Math.round(n)).replace(/\B(?=(\d{3})+$)/g, ',');
 
 export const counted = (n: number, word: string): string => `${withCommas(n)} ${n === 1 ? word : plural(word)}`;
-
-/** `HAL`, `HAL and XOM`, or `12 stocks`. */
-export function who(feed: Feed, entities: readonly string[]): string {
-  const named = entities.length > 0 && entities.length <= 2;
-  return named
-    ? entities.map((id) => feed.nameOf(id)).join(' and ')
-    : counted(entities.length, feed.settings.words.entity);
-}
 
 export function lengthText(ms: number): string {
   if (ms < 2 * HOUR) return counted(Math.round(ms / MINUTE), 'minute');
