@@ -1,13 +1,15 @@
 import { availableParallelism } from 'node:os';
 import type { Feed } from '../feed/feed.js';
-import { pushTo } from '../feed/lists.js';
+import { sum } from '../feed/lists.js';
 import type { Rejection, Rows } from '../feed/rows.js';
 import type { ListedFile } from '../read/list-files.js';
+import { DayIndex } from './day-index.js';
 import { FileNotes, type FileNotesData } from './file-notes.js';
 import type { Lane } from './lane.js';
 import { type Catalogue, Loader, type TimedRecords } from './loader.js';
-import { checkEntityCount, laneOf } from './sorter.js';
-import { type Chain, closeSpool, openSpools } from './spool.js';
+import { checkEntityCount, laneOf, type Misdated } from './sorter.js';
+import { type Chain, closeSpools, openSpools } from './spool.js';
+import { strayDays } from './strays.js';
 import { type LaneHandle, laneHere, laneOnThread } from './threads.js';
 
 export interface IntakeOptions {
@@ -42,19 +44,16 @@ export class Intake {
   /** The earliest and latest times of rows in a session. Without any, `first` is above `last`. */
   first = Infinity;
   last = -Infinity;
-  /** Unreadable rows that belong to no session. */
-  readonly unplaced: Rejection[] = [];
   private readonly descriptors: number[];
-  private readonly chains = new Map<number, Chain[]>();
-  private readonly rejections = new Map<number, Rejection[]>();
+  private index: DayIndex;
   private loader?: Loader;
-  private closing?: Promise<unknown>;
 
   private constructor(
     readonly feed: Feed,
     threads: number,
   ) {
     this.descriptors = openSpools(threads);
+    this.index = new DayIndex(feed.calendar, threads, [], []);
     const { settings, table } = feed;
     this.lanes = this.descriptors.map((_, index) =>
       (index === 0 ? laneHere : laneOnThread)({ settings, table, index, descriptors: this.descriptors }),
@@ -77,28 +76,29 @@ export class Intake {
 
   /** The days that have rows, in order. */
   get days(): number[] {
-    return [...new Set([...this.chains.keys(), ...this.rejections.keys()])].sort((a, b) => a - b);
+    return this.index.days;
+  }
+
+  /** Unreadable rows that belong to no session. */
+  get unplaced(): Rejection[] {
+    return this.index.unplaced;
   }
 
   /** Every row of a day, repeated keys included. The next call reuses the arrays. */
   rowsOn(day: number): TimedRecords {
-    this.loader ??= new Loader(this.feed, this.descriptors, this.catalogue);
-    return this.loader.load(day, this.chains.get(day) ?? [], this.rejections.get(day) ?? []);
+    return this.load(day, this.index.chainsOn(day));
   }
 
   shareOf(lane: number, day: number): { chains: Chain[]; rejections: Rejection[] } {
     return {
-      chains: (this.chains.get(day) ?? []).filter((chain) => chain.lane === lane),
-      rejections: (this.rejections.get(day) ?? []).filter(({ entity }) => laneOf(entity, this.lanes.length) === lane),
+      chains: this.index.chainsOn(day).filter((chain) => chain.lane === lane),
+      rejections: this.index.rejectionsOn(day).filter(({ entity }) => laneOf(entity, this.lanes.length) === lane),
     };
   }
 
-  /** The notes and the catalogue stay. It may be called again. */
-  close(): Promise<unknown> {
-    this.closing ??= Promise.all(this.lanes.map((lane) => lane.close())).then(() =>
-      Promise.all(this.descriptors.map((descriptor) => closeSpool(descriptor))),
-    );
-    return this.closing;
+  async close(): Promise<void> {
+    await Promise.all(this.lanes.map((lane) => lane.close()));
+    closeSpools(this.descriptors);
   }
 
   private async fill(files: string[], sort: (lane: LaneHandle, index: number) => Promise<Sorted>): Promise<this> {
@@ -112,20 +112,6 @@ export class Intake {
   }
 
   private async gather(files: string[], parts: Sorted[]): Promise<void> {
-    const notes = new FileNotes();
-    for (const part of parts) {
-      for (const { file, time, ...row } of part.future) {
-        const found = { field: '', observed: this.feed.zone.format(time), reason: 'its time is in the future' };
-        part.notes.rejections.push({ ...row, ...found, file: files[file], ownTime: false });
-      }
-      notes.merge(part.notes);
-      this.outOfSession += part.outOfSession;
-      this.reach(part.first, part.last);
-      for (const chain of part.chains) pushTo(this.chains, chain.day, chain);
-    }
-    this.notes = notes.data;
-    for (const rejection of this.notes.rejections) this.place(rejection);
-
     const entities = [...new Set(parts.flatMap((part) => part.entities))].sort();
     checkEntityCount(entities.length);
     const places = new Map(entities.map((entity, i) => [entity, i]));
@@ -135,21 +121,46 @@ export class Intake {
       renumbering: parts.map((part) => Uint32Array.from(part.entities, (entity) => places.get(entity) ?? 0)),
       categories: [...new Set(parts.flatMap((part) => part.categories))],
     };
+    this.outOfSession = sum(parts.map((part) => part.outOfSession));
+    this.place(parts);
     await Promise.all(this.lanes.map((lane) => lane.call('open', this.catalogue)));
   }
 
-  private place(rejection: Rejection): void {
-    const { time } = rejection;
-    const place = time === undefined ? undefined : this.feed.calendar.locate(time);
-    if (time === undefined || !place) this.unplaced.push(rejection);
-    else {
-      pushTo(this.rejections, place.session.day, rejection);
-      this.reach(time, time);
-    }
+  /** Rejects the rows whose times cannot be true, and indexes the others. */
+  private place(parts: Sorted[]): void {
+    const { calendar, zone } = this.feed;
+    const chains = parts.flatMap((part) => part.chains);
+    const read = parts.flatMap((part) => part.notes.rejections);
+    this.index = new DayIndex(calendar, this.lanes.length, chains, read);
+    const strays = strayDays(this.index.rowsBySession());
+    const reject =
+      (reason: string) =>
+      ({ file, time, ...row }: Misdated) => {
+        const found = { file: this.catalogue.files[file], field: '', observed: zone.format(time), reason };
+        parts[0].notes.rejections.push({ ...row, ...found, ownTime: false });
+      };
+    parts.flatMap((part) => part.future).forEach(reject('its time is in the future'));
+    strays.flatMap((day) => this.sessionRowsOn(day)).forEach(reject('its date is far from those of the other rows'));
+    const notes = new FileNotes();
+    for (const part of parts) notes.merge(part.notes);
+    this.notes = notes.data;
+    this.index = new DayIndex(calendar, this.lanes.length, chains, this.notes.rejections, new Set(strays));
+    ({ first: this.first, last: this.last } = this.index.extent());
   }
 
-  private reach(first: number, last: number): void {
-    this.first = Math.min(this.first, first);
-    this.last = Math.max(this.last, last);
+  private sessionRowsOn(day: number): Misdated[] {
+    const { count, entities, entity, file, line, time } = this.load(day, this.index.sessionChainsOn(day));
+    const rows = Array.from({ length: count }, (_, i) => ({
+      entity: entities[entity[i]],
+      file: file[i],
+      line: line[i],
+      time: time[i],
+    }));
+    return rows.sort((a, b) => a.file - b.file || a.line - b.line);
+  }
+
+  private load(day: number, chains: Chain[]): TimedRecords {
+    this.loader ??= new Loader(this.feed, this.descriptors, this.catalogue);
+    return this.loader.load(day, chains, this.index.rejectionsOn(day));
   }
 }

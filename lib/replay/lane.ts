@@ -80,7 +80,7 @@ export class Lane {
     const sorter = new Sorter(this.feed, spool, descriptors.length, keepOutOfSession);
     const notes = new FileNotes();
     await fill(sorter, notes);
-    const { entities, categories, outOfSession, future, first, last } = sorter;
+    const { entities, categories, outOfSession, future } = sorter;
     return {
       chains: spool.finish(),
       notes: notes.data,
@@ -88,8 +88,6 @@ export class Lane {
       categories: [...categories],
       outOfSession,
       future,
-      first,
-      last,
     };
   }
 

@@ -13,16 +13,16 @@ export function checkEntityCount(count: number): void {
   );
 }
 
+/** A row that can be read, but whose time cannot be true. */
+export interface Misdated {
+  file: number;
+  line: number;
+  entity: string;
+  time: number;
+}
+
 /** The lane that scores an entity. The first one has two shares to the others' three, since it also runs the feed layer. */
 export const laneOf = (entity: string, lanes: number): number => Math.floor((shardOf(entity, 3 * lanes - 1) + 1) / 3);
-
-/** The times of the current day's session, and the earliest and latest times in any session. */
-enum Bound {
-  opens,
-  ends,
-  first,
-  last,
-}
 
 /** Files each row under its session and under the lane that scores its entity. */
 export class Sorter {
@@ -30,10 +30,12 @@ export class Sorter {
   readonly categories = new Set<string>();
   outOfSession = 0;
   /** Rows stamped in the future. One mistyped year would otherwise have every day until then replayed as an outage. */
-  readonly future: { file: number; line: number; entity: string; time: number }[] = [];
+  readonly future: Misdated[] = [];
   private readonly horizon = Date.now() + 2 * DAY;
-  private readonly bounds = Float64Array.of(0, 0, Infinity, -Infinity);
+  /** The current day, and when its session opens and ends. */
   private day = 0;
+  private opens = 0;
+  private ends = 0;
   private buckets: Bucket[] | undefined = undefined;
   private readonly numbers = new Map<string, number>();
   private readonly lanesOf: number[] = [];
@@ -44,14 +46,6 @@ export class Sorter {
     private readonly lanes: number,
     private readonly keepOutOfSession: boolean,
   ) {}
-
-  get first(): number {
-    return this.bounds[Bound.first];
-  }
-
-  get last(): number {
-    return this.bounds[Bound.last];
-  }
 
   take(rows: Rows, file: number): void {
     const { count, entity, time } = rows;
@@ -76,30 +70,20 @@ export class Sorter {
 
   /** Makes a time's day the current one, and returns whether the time is in its session. */
   private turnTo(time: number): boolean {
-    const { bounds } = this;
-    if (time >= bounds[Bound.opens] && time < bounds[Bound.ends]) return true;
+    if (time >= this.opens && time < this.ends) return true;
     this.day = this.feed.zone.dayOf(time);
     this.buckets = undefined;
     const session = this.feed.calendar.session(this.day);
-    bounds[Bound.opens] = session ? session.starts[0] : 0;
-    bounds[Bound.ends] = session ? Math.min(session.starts[session.periods], this.horizon + 1) : 0;
-    return time >= bounds[Bound.opens] && time < bounds[Bound.ends];
+    this.opens = session ? session.starts[0] : 0;
+    this.ends = session ? Math.min(session.starts[session.periods], this.horizon + 1) : 0;
+    return time >= this.opens && time < this.ends;
   }
 
   /** Where the rows end that share a row's entity and session. */
   private endOfRun({ count, entity, time }: Rows, row: number): number {
-    const { bounds } = this;
-    const opens = bounds[Bound.opens];
-    const ends = bounds[Bound.ends];
-    let first = bounds[Bound.first];
-    let last = bounds[Bound.last];
-    let end = row;
-    for (; end < count && entity[end] === entity[row] && time[end] >= opens && time[end] < ends; end++) {
-      if (time[end] < first) first = time[end];
-      if (time[end] > last) last = time[end];
-    }
-    bounds[Bound.first] = first;
-    bounds[Bound.last] = last;
+    const { opens, ends } = this;
+    let end = row + 1;
+    while (end < count && entity[end] === entity[row] && time[end] >= opens && time[end] < ends) end++;
     return end;
   }
 

@@ -1,7 +1,6 @@
-import { close, mkdtempSync, openSync, readvSync, rmSync, writeFileSync } from 'node:fs';
+import { closeSync, mkdtempSync, openSync, readvSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { promisify } from 'node:util';
 import { messageOf, UserError } from '../feed/errors.js';
 import { copyValues, type Rows } from '../feed/rows.js';
 import { DAY } from '../feed/time.js';
@@ -16,6 +15,9 @@ export interface Chain {
   /** The lane that wrote it, whose file it is in and whose entity numbers it uses. */
   writer: number;
   rows: number;
+  /** As `Word.time` counts. */
+  earliest: number;
+  latest: number;
   lastOffset: number;
   lastRows: number;
 }
@@ -34,15 +36,23 @@ const BUFFER_BYTES = 6 * 2 ** 20;
 
 const rowsInBuffer = (width: number): number => Math.floor(BUFFER_BYTES / (4 * Word.count + 8 * width));
 
+function inTemporaryFolder<T>(work: () => T): T {
+  try {
+    return work();
+  } catch (error) {
+    throw new UserError(`Cannot sort the rows in ${tmpdir()}: ${messageOf(error)}. Set TMPDIR to a folder with room.`);
+  }
+}
+
 /** Opens temporary files that have no name, so that they vanish however the process ends. */
 export function openSpools(count: number): number[] {
-  const folder = mkdtempSync(join(tmpdir(), 'feedwatch-'));
+  const folder = inTemporaryFolder(() => mkdtempSync(join(tmpdir(), 'feedwatch-')));
   const descriptors = Array.from({ length: count }, (_, i) => openSync(join(folder, String(i)), 'w+', 0o600));
   rmSync(folder, { recursive: true });
   return descriptors;
 }
 
-export const closeSpool = promisify(close);
+export const closeSpools = (descriptors: readonly number[]): void => descriptors.forEach(closeSync);
 
 /** A chain, and its rows that are still in the buffer: where each run of them starts and ends. */
 export interface Bucket {
@@ -78,7 +88,7 @@ export class SpoolWriter {
   bucketsOf(day: number): Bucket[] {
     let buckets = this.buckets.get(day);
     if (!buckets) {
-      const empty = { day, writer: this.writer, rows: 0, lastOffset: 0, lastRows: 0 };
+      const empty = { day, writer: this.writer, rows: 0, earliest: 2 * DAY, latest: -DAY, lastOffset: 0, lastRows: 0 };
       buckets = Array.from({ length: this.lanes + 1 }, (_, lane) => ({ chain: { ...empty, lane }, runs: [] }));
       this.buckets.set(day, buckets);
     }
@@ -128,6 +138,10 @@ export class SpoolWriter {
       copyValues(blockWords, rows * Word.count, words, runs[i] * Word.count, runs[i + 1] * Word.count);
       rows += runs[i + 1] - runs[i];
     }
+    for (let at = Word.time; at < rows * Word.count; at += Word.count) {
+      if (blockWords[at] < chain.earliest) chain.earliest = blockWords[at];
+      if (blockWords[at] > chain.latest) chain.latest = blockWords[at];
+    }
     let size = (rows * Word.count) / 2;
     for (let i = 0; i < runs.length; i += 2) {
       copyValues(block, size, values, runs[i] * width, runs[i + 1] * width);
@@ -135,13 +149,7 @@ export class SpoolWriter {
     }
     block[size++] = chain.lastOffset;
     block[size++] = chain.lastRows;
-    try {
-      writeFileSync(this.descriptor, block.subarray(0, size));
-    } catch (error) {
-      throw new UserError(
-        `Cannot sort the rows in ${tmpdir()}: ${messageOf(error)}. Set TMPDIR to a folder with room.`,
-      );
-    }
+    inTemporaryFolder(() => writeFileSync(this.descriptor, block.subarray(0, size)));
     chain.rows += rows;
     chain.lastOffset = this.offset;
     chain.lastRows = rows;

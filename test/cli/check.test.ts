@@ -64,6 +64,43 @@ it('rejects a row from the future, and does not replay the years until then', ()
   expect([...glitches]).toMatchObject([{ check: 'unreadable', line: '3', detail: 'its time is in the future' }]);
 });
 
+it('says what to do when the temporary folder cannot be used', () => {
+  const folder = folderWith({ 'HAL.csv': [HEADER, bar('09:30')] });
+  const env = { ...process.env, TMPDIR: join(folder, 'absent') };
+  const { status, stderr } = feedwatch(['check', folder, '--out', scratch()], { env });
+  expect(status).toBe(2);
+  expect(stderr).toMatch(/^Cannot sort the rows in .*absent: .* Set TMPDIR to a folder with room\.\n$/);
+});
+
+describe('a mistyped date', () => {
+  const clockOf = (minute) => new Date((570 + minute) * 60_000).toISOString().slice(11, 16);
+  const day = (date) => Array.from({ length: 390 }, (_, minute) => bar(clockOf(minute), 10, date));
+
+  it.each(['2014-03-04', '2025-03-04'])('such as %s is rejected, and the years between are no outage', (date) => {
+    const { summary, glitches, incidents } = check(
+      folderWith({ 'HAL.csv': [HEADER, bar('09:31', 10, date), ...day('2024-03-04')] }),
+    );
+    expect(summary).toMatchObject({ rows: 391, accepted: 390, rejected: 1, sessions: 1 });
+    expect([...glitches]).toMatchObject([{ line: '2', detail: 'its date is far from those of the other rows' }]);
+    expect(incidents.map(({ kind }) => kind)).not.toContain('outage');
+  });
+
+  it('on an unreadable row does not start the replay early', () => {
+    const { summary } = check(
+      folderWith({ 'HAL.csv': [HEADER, bar('09:31', 'x', '2014-03-04'), ...day('2024-03-04')] }),
+    );
+    expect(summary).toMatchObject({ rows: 391, rejected: 1, sessions: 1, glitches: 1 });
+  });
+
+  it('is not what a whole session before a long outage is taken for', () => {
+    const { summary, incidents } = check(
+      folderWith({ 'HAL.csv': [HEADER, ...day('2024-01-08'), ...day('2024-03-04')] }),
+    );
+    expect(summary).toMatchObject({ accepted: 780, rejected: 0 });
+    expect(incidents.map(({ kind }) => kind)).toContain('outage');
+  });
+});
+
 describe('a simulated feed', () => {
   const options = { seed: 2, stocks: 12, sessions: 9, warmUp: 6, stockFaults: 12, feedFaults: 2 };
   const written = {};

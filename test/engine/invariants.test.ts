@@ -118,6 +118,34 @@ describe('stored state', () => {
     return shard;
   }
 
+  describe('after a session in which a volume surged', () => {
+    const surged = (feed, factor) =>
+      placed(feed, records, dates[6]).map((record) =>
+        record.period >= 380
+          ? { ...record, values: { ...record.values, volume: factor * record.values.volume } }
+          : record,
+      );
+    const faultyPeriods = Array.from({ length: 11 }, (_, i) => 380 + i);
+    function baseline(factor, verdict, portrayed = []) {
+      const feed = new Feed(resolveSettings());
+      const shard = trained(6);
+      const session = feed.calendar.session(dayOf(dates[6]));
+      shard.scoreSession(session, 0, session.periods, recordsOf(feed, surged(feed, factor)));
+      for (const entity of portrayed) shard.retrace(entity, () => {});
+      shard.learn({ faultyPeriods: [], feedAlive: true, ...verdict });
+      return Buffer.concat([shard.save('model'), shard.save('memory')]);
+    }
+
+    it('holds nothing of the periods that the feed layer calls faulty', () => {
+      expect(baseline(50, {}).equals(baseline(1, {}))).toBe(false);
+      expect(baseline(50, { faultyPeriods }).equals(baseline(1, { faultyPeriods }))).toBe(true);
+    });
+
+    it('is the same whether or not an entity was drawn', () => {
+      expect(baseline(50, {}, ['101']).equals(baseline(50, {}))).toBe(true);
+    });
+  });
+
   it('does not grow with history', () => {
     const sizes = (shard) => ['model', 'memory'].map((part) => shard.save(part).length);
     expect(sizes(trained(7))).toEqual(sizes(trained(1)));
