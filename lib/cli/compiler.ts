@@ -5,6 +5,5 @@ import { setFlagsFromString } from 'node:v8';
  * thread does so, which cost a large check a sixth of its time. Later releases of Node wait longer by themselves.
  */
 export function tuneCompiler(): void {
-  if (process.versions.v8.startsWith('11.'))
-    setFlagsFromString('--interrupt-budget=500000 --no-use-osr --no-parallel-scavenge');
+  if (process.versions.v8.startsWith('11.')) setFlagsFromString('--interrupt-budget=500000 --no-parallel-scavenge');
 }

@@ -10,7 +10,7 @@ import { counted, plural, withCommas } from '../feed/words.js';
 import { lastInputs } from '../replay/inputs.js';
 import { type Inspection, inspectFiles } from '../replay/inspect.js';
 import { clockText, oneLine } from '../report/alerts.js';
-import { rounded } from '../report/html/numbers.js';
+import { rounded } from '../report/numbers.js';
 import { type FeedOptions, feedFrom } from './feed-options.js';
 
 export interface InspectCommandOptions extends FeedOptions {

@@ -29,6 +29,8 @@ export interface CheckResult {
 
 /** Reading takes about this share of the time. */
 const READING = 0.55;
+/** Few enough that their text dies young. */
+const LINES_AT_ONCE = 500;
 
 /** Checks files and folders, and writes the results. */
 export async function checkFiles(feed: Feed, paths: string[], options: CheckOptions): Promise<CheckResult> {
@@ -66,7 +68,10 @@ async function writeResults(
   const totals = { sessions: 0, glitches: 0, explained: 0 };
   const write = (kind: 'glitches' | 'explained', violations: Violation[]) => {
     totals[kind] += violations.length;
-    out.append(`${kind}.csv`, violations.map((violation) => tables.violationLine(feed, violation)).join(''));
+    for (let at = 0; at < violations.length; at += LINES_AT_ONCE) {
+      const lines = violations.slice(at, at + LINES_AT_ONCE).map((violation) => tables.violationLine(feed, violation));
+      out.append(`${kind}.csv`, lines.join(''));
+    }
   };
   out.append('glitches.csv', tables.GLITCHES_HEADER);
   out.append('explained.csv', tables.EXPLAINED_HEADER);

@@ -3,6 +3,7 @@ import type { Incident, Violation } from '../engine/findings.js';
 import type { HourRow } from '../engine/monitor/hours.js';
 import type { EntityRow } from '../engine/monitor/ledger.js';
 import type { Feed } from '../feed/feed.js';
+import { rounded } from './numbers.js';
 
 export type Cell = string | number | boolean | undefined;
 
@@ -18,8 +19,7 @@ export function csvCell(cell: Cell): string {
 export const csvLine = (cells: readonly Cell[]): string => `${cells.map(csvCell).join(',')}\n`;
 
 /** An estimate, without the digits that mean nothing. */
-const rounded = (value: number | undefined, digits = 7): Cell =>
-  value === undefined || !Number.isFinite(value) ? undefined : Number(value.toPrecision(digits));
+const estimate = (value: number | undefined): Cell => rounded(value, 7) ?? undefined;
 
 const timeText = (feed: Feed, time: number | undefined): string | undefined =>
   time === undefined || Number.isNaN(time) ? undefined : feed.zone.format(time);
@@ -34,22 +34,19 @@ export const ENTITIES_HEADER = 'entity,name,records,glitches,distortion,suspect,
 /** A line of glitches.csv or, for a violation with an explanation, of explained.csv. */
 export function violationLine(feed: Feed, violation: Violation): string {
   const { entity, time, type, check, field, score, observed, expected, low, high, detected, explanation } = violation;
-  return csvLine([
-    ...[entity, timeText(feed, time), type, check, field, rounded(score, 4)],
-    ...[
-      typeof observed === 'number' ? rounded(observed, 14) : observed,
-      rounded(expected),
-      rounded(low),
-      rounded(high),
-    ],
-    ...[timeText(feed, detected), violation.file, violation.line || undefined],
-    ...(explanation ? [explanation, violation.detail] : [violation.detail]),
-  ]);
+  // Cell by cell and not by `csvLine`, since there can be millions of lines. Times and numbers need no quoting.
+  const when = timeText(feed, time) ?? '';
+  const revealed = detected === time ? when : (timeText(feed, detected) ?? '');
+  const what = `${csvCell(entity)},${when},${type},${csvCell(check)},${csvCell(field)},${rounded(score, 4) ?? ''}`;
+  const seen = typeof observed === 'number' ? (rounded(observed, 14) ?? '') : csvCell(observed);
+  const usual = `${rounded(expected, 7) ?? ''},${rounded(low, 7) ?? ''},${rounded(high, 7) ?? ''}`;
+  const why = `${explanation ? `${csvCell(explanation)},` : ''}${csvCell(violation.detail)}`;
+  return `${what},${seen},${usual},${revealed},${csvCell(violation.file)},${violation.line || ''},${why}\n`;
 }
 
 export function hourLine(feed: Feed, { hour, records, glitches, distortion, rate, sources }: HourRow): string {
   const measures = [distortion, rate].flatMap(({ observed, expected, low, high, anomalous }) => [
-    ...[observed, expected, low, high].map((value) => rounded(value)),
+    ...[observed, expected, low, high].map(estimate),
     anomalous,
   ]);
   const shares = (parts: [string, number][] = []) => parts.map(([name, share]) => `${name}:${share}`).join(' ');
@@ -58,7 +55,7 @@ export function hourLine(feed: Feed, { hour, records, glitches, distortion, rate
 }
 
 export const entityLine = ({ entity, name, records, glitches, distortion, suspect, warmingUp }: EntityRow): string =>
-  csvLine([entity, name, records, glitches, rounded(distortion), suspect, warmingUp]);
+  csvLine([entity, name, records, glitches, estimate(distortion), suspect, warmingUp]);
 
 /** An incident as incidents.jsonl and alerts give it. */
 export function incidentJson(feed: Feed, incident: Incident) {

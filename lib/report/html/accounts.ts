@@ -2,10 +2,10 @@ import { rankEntities } from '../../engine/monitor/ledger.js';
 import type { Feed } from '../../feed/feed.js';
 import { sum } from '../../feed/lists.js';
 import { cut } from '../../feed/words.js';
+import { rounded } from '../numbers.js';
 import type { SessionDigest } from './digest.js';
 import { type Flag, gravest, gravestFirst } from './flags.js';
 import { LIMITS } from './limits.js';
-import { rounded } from './numbers.js';
 import type { PageEntity } from './page-data.js';
 
 interface Account {

@@ -6,9 +6,9 @@ import { Column, Spread } from '../../engine/tally.js';
 import { periodAt } from '../../feed/calendar.js';
 import type { Feed } from '../../feed/feed.js';
 import { groupBy } from '../../feed/lists.js';
+import { rounded, type Value } from '../numbers.js';
 import type { SessionResult } from '../session-result.js';
 import { type Flag, flagOf, gravest, gravestFirst } from './flags.js';
-import { rounded, type Value } from './numbers.js';
 import { type Sketch, sketchesOf } from './sketch.js';
 
 export const DIGEST_FORMAT = 1;

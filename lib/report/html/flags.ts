@@ -1,6 +1,6 @@
 import type { Violation } from '../../engine/findings.js';
 import { cut } from '../../feed/words.js';
-import { rounded } from './numbers.js';
+import { rounded } from '../numbers.js';
 
 /** A violation as the report lists it. */
 export type Flag = Omit<Violation, 'detected' | 'severity'>;

@@ -4,8 +4,8 @@ import type { Violation } from '../../engine/findings.js';
 import type { Records } from '../../engine/records.js';
 import { periodAt, type Session } from '../../feed/calendar.js';
 import { Feed, type Field } from '../../feed/feed.js';
+import { rounded, type Value } from '../numbers.js';
 import { type Flag, flagOf, gravest, isOfOnePeriod } from './flags.js';
-import { rounded, type Value } from './numbers.js';
 
 /** One field over a session. Arrays are by period. */
 export interface Panel {

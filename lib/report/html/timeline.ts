@@ -1,10 +1,10 @@
 import type { HourRow, Measure } from '../../engine/monitor/hours.js';
 import type { Feed } from '../../feed/feed.js';
 import { MINUTE } from '../../feed/time.js';
+import { rounded } from '../numbers.js';
 import type { DayColumns } from './accounts.js';
 import type { SessionDigest } from './digest.js';
 import { LIMITS } from './limits.js';
-import { rounded } from './numbers.js';
 import type { PageData, PageHour, PageMeasure, PageSession, Shares } from './page-data.js';
 
 interface Held {

@@ -1,5 +1,5 @@
 import { DAY } from '../../../feed/time.js';
-import type { Value } from '../numbers.js';
+import type { Value } from '../../numbers.js';
 
 const NONE = '–';
 const whole = new Intl.NumberFormat('en-US', { maximumFractionDigits: 0 });

@@ -3,7 +3,7 @@ export type Value = number | null;
 
 const POWERS = Array.from({ length: 23 }, (_, i) => 10 ** i);
 
-/** Drops the digits that no chart shows, since they do not compress. Several times faster than `toPrecision`. */
+/** Drops the decimals past some significant digits. Several times faster than `toPrecision`. */
 export function rounded(value: number | undefined, digits: number): Value {
   if (value === undefined || !Number.isFinite(value)) return null;
   if (Number.isInteger(value)) return value;
