@@ -3,6 +3,7 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 
 import { basename, join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { feedwatch, measure, medians, printTable, ROOT } from './measure.js';
+import { printProfile } from './speed-profile.js';
 
 export const REAL_BARS = join(ROOT, '../shared/data/us-2018/bars');
 const BASELINE = join(ROOT, '../shared/yardstick/duckdb-baseline.mjs');
@@ -36,4 +37,5 @@ export function duckdb(folder) {
       ['ratio', ...rounded(ours.map((value, i) => value / theirs[i]))],
     ],
   );
+  printProfile(bars, folder);
 }
