@@ -103,6 +103,18 @@ export function year(folder) {
   printTable('2,000 simulated stocks', ['', 'million bars', 'seconds', 'peak MB', 'report, MB'], rows);
 }
 
+/** Whether memory levels off. */
+export function history(folder) {
+  const rows = [250, 1000, 2500].map((sessions) => {
+    const input = join(folder, `input-${sessions}`);
+    const bars = simulate(input, 40, sessions, '--start', '2012-01-03');
+    const { seconds, megabytes } = feedwatch('check', bars, '--out', join(folder, 'results'));
+    rmSync(input, { recursive: true });
+    return [sessions, seconds.toFixed(1), megabytes.toFixed(0)];
+  });
+  printTable('40 simulated stocks, a file for each', ['sessions', 'seconds', 'peak MB'], rows);
+}
+
 export function start(folder) {
   const small = join(simulate(join(folder, 'small'), 2, 1), '101.csv');
   const [node, help, one] = medians(11, [

@@ -3,10 +3,10 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { availableParallelism, cpus, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { forest } from './speed-forest.js';
-import { deployed, paths, start, year } from './speed-paths.js';
+import { deployed, history, paths, start, year } from './speed-paths.js';
 import { duckdb } from './speed-peer.js';
 
-const PARTS = { duckdb, start, paths, deployed, year, forest };
+const PARTS = { duckdb, start, paths, deployed, year, history, forest };
 /** The year writes about 20 GB of temporary files, and the forest needs Java and Maven. */
 const USUAL = ['duckdb', 'start', 'paths', 'deployed'];
 
