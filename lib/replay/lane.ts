@@ -65,7 +65,7 @@ export class Lane {
 
   score({ day, from, to, final, chains, rejections }: ScoreOrder): ShardResult {
     if (!this.loader) throw new Error('The lane has no catalogue yet.');
-    return this.shard.scoreSession(this.sessionOn(day), from, to, this.loader.load(day, chains, rejections), final);
+    return this.shard.scoreSession(this.sessionOn(day), from, to, this.loader.load(day, chains, rejections), { final });
   }
 
   learn(day: number, verdict: SessionVerdict, portrayed: string[]) {

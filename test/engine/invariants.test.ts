@@ -126,11 +126,11 @@ describe('stored state', () => {
           : record,
       );
     const faultyPeriods = Array.from({ length: 11 }, (_, i) => 380 + i);
-    function baseline(factor, verdict, portrayed = []) {
+    function baseline(factor, verdict, portrayed = [], ending = {}) {
       const feed = new Feed(resolveSettings());
       const shard = trained(6);
       const session = feed.calendar.session(dayOf(dates[6]));
-      shard.scoreSession(session, 0, session.periods, recordsOf(feed, surged(feed, factor)));
+      shard.scoreSession(session, 0, session.periods, recordsOf(feed, surged(feed, factor)), ending);
       for (const entity of portrayed) shard.retrace(entity, () => {});
       shard.learn({ faultyPeriods: [], feedAlive: true, ...verdict });
       return Buffer.concat([shard.save('model'), shard.save('memory')]);
@@ -139,6 +139,11 @@ describe('stored state', () => {
     it('holds nothing of the periods that the feed layer calls faulty', () => {
       expect(baseline(50, {}).equals(baseline(1, {}))).toBe(false);
       expect(baseline(50, { faultyPeriods }).equals(baseline(1, { faultyPeriods }))).toBe(true);
+    });
+
+    it('is the same whether or not the verdict was known beforehand', () => {
+      const known = baseline(50, { faultyPeriods }, [], { verdict: { faultyPeriods, feedAlive: true } });
+      expect(known.equals(baseline(50, { faultyPeriods }))).toBe(true);
     });
 
     it('is the same whether or not an entity was drawn', () => {

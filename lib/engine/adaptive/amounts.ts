@@ -143,9 +143,9 @@ export class AmountCheck implements Check {
       let surgePeak = 0;
       if (!(idle && Math.abs(fromSlow) <= slack) && starts[p] >= settlesAt) {
         if (fromSlow < -slack || !dip.isIdle(state))
-          dipPeak = +dip.take(span, p, state, model, fromSlow, deviation, dipLimit);
+          dipPeak = dip.take(span, p, state, model, fromSlow, deviation, dipLimit);
         if (fromSlow > slack || !surge.isIdle(state))
-          surgePeak = +surge.take(span, p, state, model, fromSlow, deviation, surgeLimit);
+          surgePeak = surge.take(span, p, state, model, fromSlow, deviation, surgeLimit);
         idle = dip.isIdle(state) && surge.isIdle(state);
       }
 

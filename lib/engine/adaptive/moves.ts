@@ -139,11 +139,10 @@ export class MoveCheck implements Check {
       const paced = usual * (1 + (fast + slow) / 2);
       const within = (high - low) * perUnit;
       // One test and not three, each of which the processor would often guess wrong.
-      if (
-        !overnight &&
-        Math.abs(close - last) + Math.abs(high - values[before + highest]) + Math.abs(low - values[before + lowest]) ===
-          0
-      ) {
+      const change = overnight
+        ? 1
+        : Math.abs(close - last) + Math.abs(high - values[before + highest]) + Math.abs(low - values[before + lowest]);
+      if (change === 0) {
         // A frozen feed must not make its thaw look like a jump.
         still += elapsed;
         if (main && usual > 0) turbulence[p] = quickLog(turbulenceOf(within, usual, paced, floor));

@@ -21,9 +21,10 @@ export class Learning {
     private readonly checks: readonly Check[],
     private readonly pass: Pass,
     entities: Iterable<Entity>,
+    private readonly presumed: SessionVerdict = { faultyPeriods: [], feedAlive: true },
   ) {
     this.warmUp = warmUpOf(feed);
-    this.lesson = this.lessonOf({ faultyPeriods: [], feedAlive: true });
+    this.lesson = this.lessonOf(presumed);
     for (const entity of entities) {
       entity.remember();
       this.teach(entity, pass);
@@ -39,7 +40,8 @@ export class Learning {
   }
 
   conclude(verdict: SessionVerdict): EntityDay[] {
-    if (verdict.faultyPeriods.length > 0 || !verdict.feedAlive) {
+    const { faultyPeriods, feedAlive } = this.presumed;
+    if (verdict.feedAlive !== feedAlive || verdict.faultyPeriods.join() !== faultyPeriods.join()) {
       const pass = this.pass.again();
       this.lesson = this.lessonOf(verdict);
       for (const entity of this.days.keys()) {

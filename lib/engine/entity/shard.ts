@@ -19,6 +19,13 @@ export interface ShardResult {
   counts: RowCounts;
 }
 
+interface Ending {
+  /** Whether no more records will come. */
+  final?: boolean;
+  /** What `learn` will be told, if that is known already. It saves time, and changes nothing. */
+  verdict?: SessionVerdict;
+}
+
 const resultOf = ({ span, counts }: Pass): ShardResult => ({ periods: span.finish(), counts });
 
 /** The entity layer for some of a feed's entities. No entity's results depend on which others are here. */
@@ -49,10 +56,11 @@ export class Shard {
     return resultOf(pass);
   }
 
-  /** Scores all that there is of a session, as `score` would. `learn` must follow. `final` says that no more will come. */
-  scoreSession(session: Session, from: number, to: number, records: Records, final = false): ShardResult {
+  /** Scores all that there is of a session, as `score` would. `learn` must follow. */
+  scoreSession(session: Session, from: number, to: number, records: Records, ending: Ending = {}): ShardResult {
+    const { final = false, verdict } = ending;
     const pass = this.passOver({ session, from, to, records, final });
-    this.learning = new Learning(this.feed, this.checks, pass, this.entities.values());
+    this.learning = new Learning(this.feed, this.checks, pass, this.entities.values(), verdict);
     return resultOf(pass);
   }
 

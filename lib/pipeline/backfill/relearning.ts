@@ -38,7 +38,7 @@ export class Relearning {
     const { cloud, shard, minutes, hours, overrides } = this;
     if (skipsPeriods(cloud.feed, this.scoredTo, session.starts[from])) shard.resume();
     this.scoredTo = session.starts[to];
-    const scored = shard.scoreSession(session, from, to, records, to < session.periods);
+    const scored = shard.scoreSession(session, from, to, records, { final: to < session.periods });
     const periods = scored.periods.map((result, i) => minutes.seal(session, from + i, result, { overrides }));
     const picked = given ? new PortraitPicker().pick(periods) : [];
     const portraits = inOrder(picked.flatMap((entity) => portray(shard, session, entity) ?? []));

@@ -34,7 +34,8 @@ export async function learn(cloud: Cloud, input: LearnInput): Promise<LearnOutpu
   const span = [session.starts[from], endOf(session)] as const;
   const [index] = await readDocuments(cloud, [indexOf(session.day)]);
   const parcels = await readRecords(cloud, sealedIn(index.value, ...span), [input.shard]);
-  shard.scoreSession(session, from, session.periods, recordsOf(between(parcels, feed, ...span), session));
+  const records = recordsOf(between(parcels, feed, ...span), session);
+  shard.scoreSession(session, from, session.periods, records, { verdict: sealed.verdict });
   const portraits = input.portrayed.flatMap((entity) => portray(shard, session, entity) ?? []);
   const learned: LearnedDays = { portraits, days: shard.learn(sealed.verdict) };
   return {
