@@ -8,5 +8,7 @@ export function rounded(value: number | undefined, digits: number): Value {
   if (value === undefined || !Number.isFinite(value)) return null;
   if (Number.isInteger(value)) return value;
   const decimals = Math.max(0, digits - 1 - Math.floor(Math.log10(Math.abs(value))));
-  return decimals < POWERS.length ? Math.round(value * POWERS[decimals]) / POWERS[decimals] : value;
+  return decimals < POWERS.length
+    ? Math.round(value * POWERS[decimals]) / POWERS[decimals]
+    : Number(value.toPrecision(digits));
 }

@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { median, sum } from '../../lib/feed/lists.js';
 import { COMMAND, measure, printTable } from './measure.js';
 
 /** By the source of a function. Node's own functions count for their caller. */
@@ -12,6 +13,8 @@ const STAGES = [
 ];
 const OTHER = 'Starting, and garbage collection';
 
+const ROUNDS = 5;
+
 const bundles = new Map();
 
 /** The bundler heads each module with its path. */
@@ -21,8 +24,7 @@ function sourceOf({ url, lineNumber }) {
   return bundles.get(url).findLast((line, i) => i <= lineNumber && /^\/\/ (lib|node_modules)\//.test(line)) ?? '';
 }
 
-/** Where one thread spends its time on a check. */
-export function printProfile(bars, folder) {
+function secondsByStage(bars, folder) {
   const args = ['check', bars, '--workers', 1, '--out', join(folder, 'profiled')];
   measure(['--cpu-prof', '--cpu-prof-name=check.cpuprofile', COMMAND, ...args], { cwd: folder });
   const { nodes, samples, timeDeltas } = JSON.parse(readFileSync(join(folder, 'check.cpuprofile'), 'utf8'));
@@ -38,11 +40,17 @@ export function printProfile(bars, folder) {
     const { stage } = byId.get(id);
     spent.set(stage, (spent.get(stage) ?? 0) + timeDeltas[i] / 1e6);
   }
-  const total = [...spent.values()].reduce((a, b) => a + b);
-  const rows = [...STAGES.map(([stage]) => stage), OTHER].map((stage) => [
-    stage,
-    spent.get(stage).toFixed(2),
-    `${Math.round((100 * spent.get(stage)) / total)}%`,
-  ]);
-  printTable('The same check on one thread, under the profiler', ['', 'seconds', 'share'], rows);
+  return spent;
+}
+
+/** Where one thread spends its time on a check. */
+export function printProfile(bars, folder) {
+  const runs = Array.from({ length: ROUNDS }, () => secondsByStage(bars, folder));
+  const stages = [...STAGES.map(([stage]) => stage), OTHER];
+  const seconds = stages.map((stage) => median(runs.map((run) => run.get(stage))));
+  printTable(
+    `The same check on one thread, under the profiler, median of ${ROUNDS}`,
+    ['', 'seconds', 'share'],
+    stages.map((stage, i) => [stage, seconds[i].toFixed(2), `${Math.round((100 * seconds[i]) / sum(seconds))}%`]),
+  );
 }
