@@ -1,3 +1,4 @@
+import { sum } from '../feed/lists.js';
 import { DAY, dateOf, MINUTE, minuteOf, weekdayOf } from '../feed/time.js';
 import { counted } from '../feed/words.js';
 import { Zone } from '../feed/zone.js';
@@ -34,7 +35,7 @@ export interface Timing {
 
 /** The commonest step between an entity's rows. */
 export function periodOf({ steps }: Evidence): { period: number; setting: Setting } {
-  const total = [...steps.values()].reduce((sum, times) => sum + times, 0);
+  const total = sum([...steps.values()]);
   const [step = 1, times = 0] =
     [...steps].filter(([step]) => step > 0).sort((a, b) => b[1] - a[1] || a[0] - b[0])[0] ?? [];
   const period = Math.min(step * MINUTE, DAY);

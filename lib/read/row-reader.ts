@@ -69,7 +69,10 @@ export class RowReader {
     const cell = column < 0 ? '' : cells[column];
     const { name, type } = this.feed.fields[field];
     const value = type === 'category' ? this.category(cell) : this.number(cell);
-    if (typeof value === 'string') return !this.reject(line, time, name, textOf(cell), `${name} ${value}`);
+    if (typeof value === 'string') {
+      this.reject(line, time, name, textOf(cell), `${name} ${value}`);
+      return false;
+    }
     const { batch } = this.ledger;
     batch.values[batch.offset + field] = value / this.scales[field];
     return true;

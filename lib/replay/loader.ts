@@ -74,7 +74,6 @@ export class Loader {
     }
     placeInSession(calendar.session(day), columns, count);
     const { files, entities, categories } = this.catalogue;
-    const { entity, period, file, line, time, values } = columns;
-    return { count, files, entities, categories, rejections, entity, period, file, line, time, values };
+    return { count, files, entities, categories, rejections, ...columns };
   }
 }

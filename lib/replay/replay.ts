@@ -1,3 +1,4 @@
+import type { Stretch } from '../engine/entity/pass.js';
 import { HourMonitor } from '../engine/monitor/hour-monitor.js';
 import { MinuteMonitor, type PeriodOutcome } from '../engine/monitor/minute-monitor.js';
 import { inOrder } from '../engine/monitor/order.js';
@@ -15,12 +16,7 @@ export interface ReplayOptions {
   portray?: (session: Session, periods: readonly PeriodOutcome[]) => string[];
 }
 
-interface Stretch {
-  session: Session;
-  from: number;
-  to: number;
-  final: boolean;
-}
+type Periods = Omit<Stretch, 'records'>;
 
 /** The engine over an intake, session by session, from its first row to its last. */
 export class Replay {
@@ -77,7 +73,7 @@ export class Replay {
     }
   }
 
-  private *stretches(): Generator<Stretch, undefined> {
+  private *stretches(): Generator<Periods, undefined> {
     const { feed, first, last } = this.intake;
     const [start, end] = first <= last ? [first, last].map((time) => feed.calendar.locate(time)) : [];
     if (!start || !end) return;
@@ -89,7 +85,7 @@ export class Replay {
   }
 
   /** Sets the other threads to work at once. This thread does its own share when the results are asked for. */
-  private startScoring({ session: { day }, from, to, final }: Stretch) {
+  private startScoring({ session: { day }, from, to, final }: Periods) {
     const { lanes } = this.intake;
     const score = (lane: number) =>
       lanes[lane].call('score', { day, from, to, final, ...this.intake.shareOf(lane, day) });

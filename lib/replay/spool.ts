@@ -60,6 +60,22 @@ export interface Bucket {
   runs: number[];
 }
 
+/** Copies runs of rows, each row `width` numbers, end to end into `target` from `at` on. Returns how many rows. */
+function joinRuns<T extends Float64Array | Int32Array>(
+  target: T,
+  at: number,
+  source: T,
+  runs: number[],
+  width: number,
+): number {
+  let rows = 0;
+  for (let i = 0; i < runs.length; i += 2) {
+    copyValues(target, at + rows * width, source, runs[i] * width, runs[i + 1] * width);
+    rows += runs[i + 1] - runs[i];
+  }
+  return rows;
+}
+
 /** Sorts rows into days and lanes on disk, so that memory does not grow with the length of history. */
 export class SpoolWriter {
   private readonly buckets = new Map<number, Bucket[]>();
@@ -133,20 +149,14 @@ export class SpoolWriter {
   private write({ chain, runs }: Bucket): void {
     const { block, words, values, width } = this;
     const blockWords = new Int32Array(block.buffer);
-    let rows = 0;
-    for (let i = 0; i < runs.length; i += 2) {
-      copyValues(blockWords, rows * Word.count, words, runs[i] * Word.count, runs[i + 1] * Word.count);
-      rows += runs[i + 1] - runs[i];
-    }
+    const rows = joinRuns(blockWords, 0, words, runs, Word.count);
     for (let at = Word.time; at < rows * Word.count; at += Word.count) {
       if (blockWords[at] < chain.earliest) chain.earliest = blockWords[at];
       if (blockWords[at] > chain.latest) chain.latest = blockWords[at];
     }
-    let size = (rows * Word.count) / 2;
-    for (let i = 0; i < runs.length; i += 2) {
-      copyValues(block, size, values, runs[i] * width, runs[i + 1] * width);
-      size += (runs[i + 1] - runs[i]) * width;
-    }
+    const valuesAt = (rows * Word.count) / 2;
+    joinRuns(block, valuesAt, values, runs, width);
+    let size = valuesAt + rows * width;
     block[size++] = chain.lastOffset;
     block[size++] = chain.lastRows;
     inTemporaryFolder(() => writeFileSync(this.descriptor, block.subarray(0, size)));

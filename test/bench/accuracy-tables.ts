@@ -1,10 +1,10 @@
+import { sum } from '../../lib/feed/lists.js';
 import { FEED_FAULTS, STOCK_FAULTS } from '../../lib/simulate/faults.js';
 import { cutoffOf, type FeedResult, type StockResult } from './accuracy-score.js';
 import { markdown } from './measure.js';
 
 const BUDGET = 1;
 
-const sum = (values: number[]) => values.reduce((total, value) => total + value, 0);
 const ratio = (part: number, whole: number) => (whole === 0 ? '-' : (part / whole).toFixed(2));
 const share = <T>(items: T[], test: (item: T) => boolean) =>
   items.length === 0 ? '-' : `${Math.round((100 * items.filter(test).length) / items.length)}%`;

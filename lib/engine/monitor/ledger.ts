@@ -1,6 +1,6 @@
 import type { Session } from '../../feed/calendar.js';
 import type { Feed } from '../../feed/feed.js';
-import { median } from '../../feed/lists.js';
+import { median, sum } from '../../feed/lists.js';
 import type { EntityDay } from '../entity/day.js';
 import type { Digest, Incident, Violation } from '../findings.js';
 import { compareText } from './order.js';
@@ -114,8 +114,8 @@ export class Ledger {
     const incidents = [...this.incidents.values()];
     const digest: Digest = {
       date,
-      records: days.reduce((sum, { records }) => sum + records, 0),
-      glitches: [...this.checks.values()].reduce((sum, count) => sum + count, 0),
+      records: sum(days.map(({ records }) => records)),
+      glitches: sum([...this.checks.values()]),
       byCheck: Object.fromEntries([...this.checks].sort((a, b) => b[1] - a[1] || compareText(a[0], b[0]))),
       worst: [...this.accounts.values()]
         .filter(({ today }) => today > 0)

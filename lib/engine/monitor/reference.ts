@@ -1,5 +1,6 @@
 import type { Session } from '../../feed/calendar.js';
 import type { Feed } from '../../feed/feed.js';
+import { sum } from '../../feed/lists.js';
 import type { ReferenceRow } from '../../feed/rows.js';
 import { counted } from '../../feed/words.js';
 import type { EntityDay } from '../entity/day.js';
@@ -87,7 +88,7 @@ function compare(
   const ratios = fields.map((field, i) => totals[field] / values[i]);
   const agrees = (ratio: number, target: number) => Math.abs(ratio / target - 1) <= tolerance;
   const allAgree = (target: number) => ratios.every((ratio) => agrees(ratio, target));
-  const mean = ratios.reduce((sum, ratio) => sum + ratio, 0) / ratios.length;
+  const mean = sum(ratios) / ratios.length;
 
   const before = memories.get(entity);
   const flat = before?.last.length === values.length && values.every((value, i) => value === before.last[i]);

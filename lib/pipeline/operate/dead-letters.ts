@@ -5,6 +5,7 @@ import {
   SendMessageCommand,
   type SQSClient,
 } from '@aws-sdk/client-sqs';
+import { sum } from '../../feed/lists.js';
 
 const WORKERS = 5;
 
@@ -41,5 +42,5 @@ export async function redrive(sqs: SQSClient, { from, to }: { from: string; to: 
     }
   };
   const counts = await Promise.all(Array.from({ length: WORKERS }, work));
-  return counts.reduce((sum, count) => sum + count);
+  return sum(counts);
 }

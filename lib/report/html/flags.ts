@@ -13,7 +13,7 @@ export const weightOf = ({ score, explanation }: Flag): number => (explanation ?
 export const gravestFirst = (a: Flag, b: Flag): number => weightOf(b) - weightOf(a) || a.time - b.time;
 
 /** The cross-check is about a whole day, though it is stamped at the close. */
-export const isOfOnePeriod = ({ check }: Flag): boolean => !check.startsWith('reference');
+export const isOfOnePeriod = ({ check }: Pick<Flag, 'check'>): boolean => !check.startsWith('reference');
 
 const short = (text: string | undefined) => (text ? cut(text, LONGEST_TEXT) : undefined);
 

@@ -1,5 +1,6 @@
 import { sum } from '../../../../feed/lists.js';
 import { counted } from '../../../../feed/words.js';
+import { isOfOnePeriod } from '../../flags.js';
 import type { PageEntity } from '../../page-data.js';
 import { agreementChart, referenceChart } from '../charts/reference.js';
 import { type Child, go } from '../dom.js';
@@ -10,7 +11,7 @@ import { table } from '../table.js';
 import { searchText } from './entities.js';
 
 const glitchesOf = ({ checks }: PageEntity): number =>
-  sum(checks.map(([check, count]) => (check.startsWith('reference') ? count : 0)));
+  sum(checks.map(([check, count]) => (isOfOnePeriod({ check }) ? 0 : count)));
 
 export function reference(report: Report, id?: string): Child {
   const { data, words } = report;
