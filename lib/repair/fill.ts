@@ -1,6 +1,6 @@
 import type { Feed } from '../feed/feed.js';
+import type { GlitchInterval } from './intervals.js';
 import { closedBetween, neighboursOf, type Proposal, type Row, rowsWithin } from './row.js';
-import type { Trouble } from './troubles.js';
 
 const MOST_DECIMALS = 10;
 
@@ -37,7 +37,7 @@ function interpolate({ fields }: Feed, before: Row, after: Row, step: number, st
 }
 
 /** Draws a straight line across a gap or a run of bad records. A row for a period that had none has no values yet. */
-export function fill(feed: Feed, rows: readonly Row[], { from, to, field, type }: Trouble): Proposal {
+export function fill(feed: Feed, rows: readonly Row[], { from, to, field, type }: GlitchInterval): Proposal {
   const [before, after] = neighboursOf(rows, from, to);
   if (!after) return 'wait';
   if (!before || closedBetween(feed, before, after)) return { declined: 'it has no neighbour on one side' };

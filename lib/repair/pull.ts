@@ -1,6 +1,6 @@
 import type { Feed } from '../feed/feed.js';
+import type { GlitchInterval } from './intervals.js';
 import { closedBetween, familyOf, isUsable, neighboursOf, type Proposal, placeOf, type Row, tidy } from './row.js';
-import type { Trouble } from './troubles.js';
 
 /** The speed limit is this quantile of the steps among so many records on each side. */
 const SPEED_QUANTILE = 0.9;
@@ -22,7 +22,7 @@ function speedAround(rows: readonly Row[], at: number, field: number): number {
  * Moves a spike the least that brings it within one ordinary step of its neighbours. A move that lasts into the next
  * record is never a spike. All of a family's fields are held to the same step, which keeps a low under its high.
  */
-export function pull(feed: Feed, rows: readonly Row[], { field, time }: Trouble): Proposal {
+export function pull(feed: Feed, rows: readonly Row[], { field, time }: GlitchInterval): Proposal {
   const family = familyOf(feed, field);
   if (family.length === 0) return { declined: 'it is not in one numeric field' };
   const at = placeOf(rows, time);

@@ -1,6 +1,6 @@
 import type { Feed } from '../feed/feed.js';
+import type { GlitchInterval } from './intervals.js';
 import { closedBetween, familyOf, isUsable, neighboursOf, type Proposal, type Row, rowsWithin, tidy } from './row.js';
-import type { Trouble } from './troubles.js';
 
 /** After the run, the level must be within this factor of where the rescaled run leaves it. */
 const JOIN = 1.25;
@@ -8,7 +8,7 @@ const JOIN = 1.25;
 const ordersOf = (value: number, sound: number): number => Math.round(Math.log10(value / sound));
 
 /** Divides a run by its power of ten. Only a run that came back is a wrong unit: one that did not may be a split. */
-export function rescale(feed: Feed, rows: readonly Row[], { field, from, to }: Trouble): Proposal {
+export function rescale(feed: Feed, rows: readonly Row[], { field, from, to }: GlitchInterval): Proposal {
   const family = familyOf(feed, field);
   if (family.length === 0) return { declined: 'it is not in one numeric field' };
   const [leader] = family;

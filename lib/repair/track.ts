@@ -2,12 +2,12 @@ import type { Violation } from '../engine/findings.js';
 import type { Feed } from '../feed/feed.js';
 import type { Policy } from '../feed/settings/repair.js';
 import { fill } from './fill.js';
+import { followRun, type GlitchInterval, intervalOf, type TimedNotice } from './intervals.js';
 import { orderRows } from './keys.js';
 import { isAboutKey, type PolicyOf } from './policies.js';
 import { CONTEXT_ROWS, pull } from './pull.js';
 import { rescale } from './rescale.js';
 import { change, flag, type Proposal, placeOf, type Row, rowsWithin } from './row.js';
-import { followRun, type TimedNotice, type Trouble, troubleOf } from './troubles.js';
 import type { Validator } from './validity.js';
 
 const CORRECTIONS: Partial<Record<Policy, typeof pull>> = { rescale, pull, fill };
@@ -35,7 +35,7 @@ export interface Finished {
 }
 
 interface Task {
-  readonly trouble: Trouble;
+  readonly interval: GlitchInterval;
   policy: Policy;
   sessionsWaited: number;
 }
@@ -56,10 +56,10 @@ export class Track {
     if (delivery) this.take(delivery, flagged);
     let holdFrom = Infinity;
     this.tasks = this.tasks.filter((task) => {
-      const { trouble } = task;
+      const { interval } = task;
       const proposal = this.propose(task, !delivery);
       if (proposal === 'wait') {
-        holdFrom = Math.min(holdFrom, trouble.from);
+        holdFrom = Math.min(holdFrom, interval.from);
         return true;
       }
       if (proposal && 'edits' in proposal) {
@@ -67,14 +67,14 @@ export class Track {
         return false;
       }
       if (proposal) {
-        flagged.push({ glitch: trouble, declined: proposal.declined });
+        flagged.push({ glitch: interval, declined: proposal.declined });
         task.policy = 'flag';
       }
-      for (const row of rowsWithin(this.rows, trouble.from, trouble.to)) {
-        if (task.policy === 'drop') change(row, 'drop', trouble.check);
-        else flag(row, trouble.check);
+      for (const row of rowsWithin(this.rows, interval.from, interval.to)) {
+        if (task.policy === 'drop') change(row, 'drop', interval.check);
+        else flag(row, interval.check);
       }
-      return trouble.to === Infinity;
+      return interval.to === Infinity;
     });
     const done = delivery ? placeOf(this.rows, holdFrom) - CONTEXT_ROWS : this.rows.length;
     return { rows: this.rows.splice(0, done), flagged };
@@ -88,9 +88,9 @@ export class Track {
       if (glitch.type <= 2) for (const row of rowsWithin(this.rows, glitch.time, glitch.time + 1)) row.invalid = true;
       const policy = policyOf(glitch.check);
       if (policy === 'flag') flagged.push({ glitch });
-      if (policy !== 'keep') this.tasks.push({ trouble: troubleOf(glitch, notices), policy, sessionsWaited: 0 });
+      if (policy !== 'keep') this.tasks.push({ interval: intervalOf(glitch, notices), policy, sessionsWaited: 0 });
     }
-    for (const { trouble } of this.tasks) followRun(trouble, notices);
+    for (const { interval } of this.tasks) followRun(interval, notices);
     // A spike within a run of wrong units is measured once the run is right.
     this.tasks.sort((a, b) => Number(b.policy === 'rescale') - Number(a.policy === 'rescale'));
   }
@@ -98,7 +98,7 @@ export class Track {
   /** Nothing is proposed where the policy corrects nothing. */
   private propose(task: Task, final: boolean): Proposal | undefined {
     const { feed, isValid } = this.workshop;
-    const proposal = CORRECTIONS[task.policy]?.(feed, this.rows, task.trouble);
+    const proposal = CORRECTIONS[task.policy]?.(feed, this.rows, task.interval);
     if (proposal === 'wait') {
       const patient = !final && task.sessionsWaited++ < feed.settings.incidents.newNormalAfterSessions;
       return patient ? 'wait' : { declined: 'nothing after it shows that it ended' };
@@ -114,10 +114,10 @@ export class Track {
     return breaks || edits.length === 0 ? { declined: 'the result would break a rule' } : { edits };
   }
 
-  private apply({ trouble, policy }: Task, edits: { row: Row; values: number[] }[]): void {
+  private apply({ interval, policy }: Task, edits: { row: Row; values: number[] }[]): void {
     for (const { row, values } of edits) {
       if (row.values.length === 0) this.rows.splice(placeOf(this.rows, row.time + 1), 0, row);
-      change(row, policy, trouble.check, values);
+      change(row, policy, interval.check, values);
     }
   }
 }

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import type { SessionVerdict } from '../engine/entity/check.js';
-import { portray } from '../engine/entity/portrait.js';
+import { portray } from '../engine/entity/series.js';
 import { Shard, type ShardResult } from '../engine/entity/shard.js';
 import type { Session } from '../feed/calendar.js';
 import { messageOf } from '../feed/errors.js';

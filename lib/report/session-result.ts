@@ -1,5 +1,5 @@
 import type { EntityDay } from '../engine/entity/day.js';
-import type { Portrait } from '../engine/entity/portrait.js';
+import type { EntitySeries } from '../engine/entity/series.js';
 import type { Alert, Incident, Violation } from '../engine/findings.js';
 import type { HourRow } from '../engine/monitor/hours.js';
 import type { PeriodOutcome } from '../engine/monitor/minute-monitor.js';
@@ -21,7 +21,7 @@ export interface SessionResult {
   days: EntityDay[];
   /** The reference's rows for the day. */
   reference: ReferenceRow[];
-  portraits: Portrait[];
+  portraits: EntitySeries[];
 }
 
 /** What the hourly steps found in a session. */
@@ -30,7 +30,7 @@ export interface DayRecord {
   incidents: Incident[];
   /** Set at the close. */
   days?: EntityDay[];
-  portraits: Portrait[];
+  portraits: EntitySeries[];
   reference: ReferenceRow[];
   /** The cross-check's findings. */
   violations: Violation[];

@@ -1,14 +1,14 @@
 import { MOST_PERIODS } from '../../feed/calendar.js';
 import type { Field } from '../../feed/feed.js';
 import { MINUTE } from '../../feed/time.js';
-import type { Check, Lesson, Own } from '../entity/check.js';
-import { Presence, type Span } from '../entity/span.js';
+import type { Check, CheckState, TrainingWindow } from '../entity/check.js';
+import { type EntityFrame, Presence } from '../entity/frame.js';
 import { Column } from '../tally.js';
 import { DRIFT_STATE_SIZE, Drift, slackOf } from './drift.js';
 import { clamp, quickLog } from './quick-math.js';
 import { Seasonal } from './seasonal.js';
 import { Tail, tailsFrom } from './tail.js';
-import { blankFaulty, tame } from './traces.js';
+import { blankFaulty, winsorize } from './traces.js';
 import { SHARES, type Tuning } from './tuning.js';
 
 /** Today's pace, as the log of recent amounts over usual ones, at two speeds. */
@@ -76,22 +76,22 @@ export class AmountCheck implements Check {
     this.sizes = { ...sizes, state: State.drifts + 2 * DRIFT_STATE_SIZE, trace: Trace.width };
   }
 
-  scan(span: Span, own: Own): void {
-    const { from, to, session } = span;
-    const { state, model, trace } = own;
+  scan(frame: EntityFrame, checkState: CheckState): void {
+    const { from, to, session } = frame;
+    const { state, model, trace } = checkState;
     const opens = !this.tuning.feed.calendar.neverCloses && session.due > 1;
     trace.fill(Number.NaN, 0, (to - from) * Trace.width);
     if (from === 0 && opens) state[State.fast] = state[State.slow] /= 2;
-    this.takeLogs(span);
-    if (model[1] > 0) this.judge(span, own, session.starts[0] + (opens ? OPENING : 0));
+    this.takeLogs(frame);
+    if (model[1] > 0) this.judge(frame, checkState, session.starts[0] + (opens ? OPENING : 0));
     else {
       // With no baseline yet, there is only the log to note.
-      if (this.main) span.pace.fill(state[State.fast], from, to);
+      if (this.main) frame.pace.fill(state[State.fast], from, to);
       for (let p = from; p < to; p++) trace[(p - from) * Trace.width + Trace.log] = this.logs[p];
     }
   }
 
-  private takeLogs({ from, to, values, width, presence, excess, session: { due } }: Span): void {
+  private takeLogs({ from, to, values, width, presence, excess, session: { due } }: EntityFrame): void {
     const { logs } = this;
     const { index } = this.field;
     for (let p = from; p < to; p++) {
@@ -102,16 +102,16 @@ export class AmountCheck implements Check {
     }
   }
 
-  private judge(span: Span, own: Own, settlesAt: number): void {
-    const { from, to, width, claimed, excess, activity, pace, session } = span;
-    const { state, model, trace, learned } = own;
+  private judge(frame: EntityFrame, checkState: CheckState, settlesAt: number): void {
+    const { from, to, width, claimed, excess, activity, pace, session } = frame;
+    const { state, model, trace, learned } = checkState;
     const { dip, surge, main, logs, tallied } = this;
     const { index } = this.field;
     const { due, starts } = session;
     const slots = this.tuning.slots.of(session);
     const warm = learned >= this.tuning.warmUp;
-    const dipLimit = dip.tail.limit(own);
-    const surgeLimit = surge.tail.limit(own);
+    const dipLimit = dip.tail.limit(checkState);
+    const surgeLimit = surge.tail.limit(checkState);
     let fast = state[State.fast];
     let slow = state[State.slow];
     let idle = dip.isIdle(state) && surge.isIdle(state);
@@ -143,9 +143,9 @@ export class AmountCheck implements Check {
       let surgePeak = 0;
       if (!(idle && Math.abs(fromSlow) <= slack) && starts[p] >= settlesAt) {
         if (fromSlow < -slack || !dip.isIdle(state))
-          dipPeak = dip.take(span, p, state, model, fromSlow, deviation, dipLimit);
+          dipPeak = dip.take(frame, p, state, model, fromSlow, deviation, dipLimit);
         if (fromSlow > slack || !surge.isIdle(state))
-          surgePeak = surge.take(span, p, state, model, fromSlow, deviation, surgeLimit);
+          surgePeak = surge.take(frame, p, state, model, fromSlow, deviation, surgeLimit);
         idle = dip.isIdle(state) && surge.isIdle(state);
       }
 
@@ -163,21 +163,21 @@ export class AmountCheck implements Check {
     }
     state[State.fast] = fast;
     state[State.slow] = slow;
-    if (main) span.tallyLogs(Column.amounts, tallied);
+    if (main) frame.tallyLogs(Column.amounts, tallied);
   }
 
-  learn(lesson: Lesson, own: Own): void {
-    const { next, from, to } = lesson;
-    const { model, memory, trace } = own;
+  learn(training: TrainingWindow, checkState: CheckState): void {
+    const { next, from, to } = training;
+    const { model, memory, trace } = checkState;
     const { means, deviations } = this;
-    blankFaulty(trace, Trace.width, lesson);
+    blankFaulty(trace, Trace.width, training);
     if (model[1] === 0)
-      tame(trace, Trace.log, Trace.width, to - from, (median) => [
+      winsorize(trace, Trace.log, Trace.width, to - from, (median) => [
         median - MostTaught.logRatio,
         median + MostTaught.logRatio,
       ]);
-    const taught = means.learn(memory, lesson, trace, Trace.log, Trace.width);
-    deviations.learn(memory, lesson, trace, Trace.deviation, Trace.width);
+    const taught = means.learn(memory, training, trace, Trace.log, Trace.width);
+    deviations.learn(memory, training, trace, Trace.deviation, Trace.width);
     if (!taught && model[1] === 0) return;
     const anyMean = means.overall(memory);
     const anyDeviation = deviations.overall(memory, 0.6, 0.1);
@@ -186,6 +186,6 @@ export class AmountCheck implements Check {
       const deviation = TO_DEVIATIONS * deviations.estimate(memory, next.weekday, slot, anyDeviation, 5);
       model[2 * slot + 1] = Math.max(LEAST_DEVIATION, deviation);
     }
-    for (const [i, tail] of this.tails.entries()) tail.learn(own, Trace.dip + i, Trace.width, to - from);
+    for (const [i, tail] of this.tails.entries()) tail.learn(checkState, Trace.dip + i, Trace.width, to - from);
   }
 }

@@ -1,4 +1,4 @@
-import type { Span } from '../entity/span.js';
+import type { EntityFrame } from '../entity/frame.js';
 import { greater, lesser } from './quick-math.js';
 import { factorText } from './ratios.js';
 import type { Tail } from './tail.js';
@@ -83,7 +83,7 @@ export class Drift {
    * Returns the height of the excursion that this period ends, or 0.
    */
   take(
-    span: Span,
+    frame: EntityFrame,
     p: number,
     state: Float64Array,
     model: Float32Array,
@@ -95,20 +95,20 @@ export class Drift {
     const beyond = (this.condition === 'low' ? -logRatio : logRatio) - slackOf(deviation);
     const before = state[at + State.sum];
     const sum = before + lesser(beyond / deviation, Sum.mostCounted);
-    if (sum <= 0) return this.isIdle(state) ? 0 : this.end(span, p, state);
-    if (state[at + State.length]++ === 0) state[at + State.since] = span.session.starts[p];
+    if (sum <= 0) return this.isIdle(state) ? 0 : this.end(frame, p, state);
+    if (state[at + State.length]++ === 0) state[at + State.since] = frame.session.starts[p];
     state[at + State.depth] += logRatio;
     const flagged = this.isFlagged(state);
     const peak = state[at + State.peak];
     // Once the sum is held, the peak goes on by the steps that the sum would have taken.
     state[at + State.peak] = greater(peak, flagged ? peak + sum - before : sum);
     state[at + State.sum] = sum;
-    if (flagged || sum > lesser(limit, Certain.sum)) this.escalate(span, p, state, model, logRatio, deviation, limit);
+    if (flagged || sum > lesser(limit, Certain.sum)) this.escalate(frame, p, state, model, logRatio, deviation, limit);
     return 0;
   }
 
   private escalate(
-    span: Span,
+    frame: EntityFrame,
     p: number,
     state: Float64Array,
     model: Float32Array,
@@ -121,43 +121,48 @@ export class Drift {
     if (state[at + State.stage] === Stage.open) {
       const certain = limit < Infinity && sum > Certain.sum * Math.max(1, deviation / Certain.deviation);
       if (sum <= limit && !certain) return;
-      this.flag(span, p, state, Math.max(this.tail.score(model, sum), this.tuning.flagScore), logRatio);
+      this.flag(frame, p, state, Math.max(this.tail.score(model, sum), this.tuning.flagScore), logRatio);
     }
     state[at + State.sum] = Math.min(sum, Sum.held);
     const deep = Math.abs(state[at + State.depth]) >= GRAVE_DEPTH * state[at + State.length];
     if (state[at + State.stage] === Stage.flagged && deep && state[at + State.length] >= this.tuning.gravePeriods) {
       state[at + State.stage] = Stage.grave;
-      this.announce(span, p, state, 'grave');
+      this.announce(frame, p, state, 'grave');
     }
   }
 
-  private end(span: Span, p: number, state: Float64Array): number {
+  private end(frame: EntityFrame, p: number, state: Float64Array): number {
     const { at } = this;
     const peak = state[at + State.peak];
     // After a whole session, today's pace has followed the drift: it did not end, it was learned.
     if (this.isFlagged(state))
-      this.announce(span, p, state, state[at + State.length] > 2 * span.session.due ? 'normal' : 'ended');
+      this.announce(frame, p, state, state[at + State.length] > 2 * frame.session.due ? 'normal' : 'ended');
     for (let i = 0; i < DRIFT_STATE_SIZE; i++) state[at + i] = 0;
     return peak;
   }
 
-  private flag(span: Span, p: number, state: Float64Array, score: number, logRatio: number): void {
+  private flag(frame: EntityFrame, p: number, state: Float64Array, score: number, logRatio: number): void {
     const { at, field, check } = this;
-    const observed = span.values[p * span.width + this.tuning.feed.field(field).index];
+    const observed = frame.values[p * frame.width + this.tuning.feed.field(field).index];
     const detail = `${factorText(this.ratio(state))} the usual ${field} for ${state[at + State.length]} periods`;
-    span.flag(p, { type: 3, check, field, score, observed, expected: observed / Math.exp(logRatio), detail });
+    frame.flag(p, { type: 3, check, field, score, observed, expected: observed / Math.exp(logRatio), detail });
     state[at + State.stage] = Stage.flagged;
-    this.announce(span, p, state, 'began');
+    this.announce(frame, p, state, 'began');
   }
 
   private ratio(state: Float64Array): number {
     return Math.exp(state[this.at + State.depth] / state[this.at + State.length]);
   }
 
-  private announce(span: Span, p: number, state: Float64Array, phase: 'began' | 'grave' | 'ended' | 'normal'): void {
+  private announce(
+    frame: EntityFrame,
+    p: number,
+    state: Float64Array,
+    phase: 'began' | 'grave' | 'ended' | 'normal',
+  ): void {
     const { condition, field, check } = this;
     const since = state[this.at + State.since];
-    span.notify(p, {
+    frame.notify(p, {
       source: `${condition}:${field}`,
       check,
       condition,

@@ -1,4 +1,4 @@
-import { type Finding, Presence, type Span } from '../entity/span.js';
+import { type EntityFrame, type Finding, Presence } from '../entity/frame.js';
 import type { Level } from './level.js';
 import { factorText, splitOf, unitOf } from './ratios.js';
 import type { Tuning } from './tuning.js';
@@ -36,7 +36,15 @@ export class Jumps {
   }
 
   /** Takes a surprising step. `limit` is the largest ordinary one. */
-  take(span: Span, p: number, state: Float64Array, from: number, to: number, score: number, limit: number): void {
+  take(
+    frame: EntityFrame,
+    p: number,
+    state: Float64Array,
+    from: number,
+    to: number,
+    score: number,
+    limit: number,
+  ): void {
     const { name: field, relative } = this.level;
     const found = { type: 3, field, score, observed: to, expected: from, ...this.range(from, limit) } as const;
     const step = this.stepOf(from, to);
@@ -45,33 +53,33 @@ export class Jumps {
       Math.abs(step + state[State.shift]) <= (state[State.unitPeriods] ? 0.1 : UNDONE) * Math.abs(state[State.shift]);
     if (undone) {
       const check = state[State.unitPeriods] ? 'wrong-unit' : 'level-shift';
-      span.flag(p, { ...found, check, explanation: this.returnOf(state[State.shiftTime]) });
-      this.endUnit(span, p, state, 'ended');
+      frame.flag(p, { ...found, check, explanation: this.returnOf(state[State.shiftTime]) });
+      this.endUnit(frame, p, state, 'ended');
       state[State.shift] = 0;
       return;
     }
-    const overnight = span.lag[p] === 0 || span.session.due === 1;
+    const overnight = frame.lag[p] === 0 || frame.session.due === 1;
     const split = relative && overnight && !this.tuning.feed.calendar.neverCloses ? splitOf(to / from) : undefined;
-    if (unit) this.beginUnit(span, p, state, found, unit, overnight);
-    else if (split) span.flag(p, { ...found, check: 'split', detail: `probable ${split} split` });
-    else state.set([span.session.starts[p], score, from, to, limit], State.pendingTime);
+    if (unit) this.beginUnit(frame, p, state, found, unit, overnight);
+    else if (split) frame.flag(p, { ...found, check: 'split', detail: `probable ${split} split` });
+    else state.set([frame.session.starts[p], score, from, to, limit], State.pendingTime);
   }
 
   /** Settles a waiting jump by a period's record, if it has one. Returns whether that record is the jump's return. */
-  follow(span: Span, p: number, state: Float64Array): boolean {
-    const value = span.presence[p] === Presence.valid ? span.values[p * span.width + this.level.first] : Number.NaN;
-    const { starts, due, periods } = span.session;
-    if (state[State.unitPeriods] && p < due) this.ageUnit(span, p, state);
+  follow(frame: EntityFrame, p: number, state: Float64Array): boolean {
+    const value = frame.presence[p] === Presence.valid ? frame.values[p * frame.width + this.level.first] : Number.NaN;
+    const { starts, due, periods } = frame.session;
+    if (state[State.unitPeriods] && p < due) this.ageUnit(frame, p, state);
     const time = state[State.pendingTime];
     if (time === 0) return false;
     const waited = starts[p] - time >= PATIENCE * this.tuning.feed.period || p === periods - 1;
     if (Number.isNaN(value) && !waited) return false;
     const [from, to] = [state[State.pendingFrom], state[State.pendingTo]];
     const returned = Math.abs(this.stepOf(from, value)) <= UNDONE * Math.abs(this.stepOf(from, to));
-    const finding = this.settle(span, p, state, returned ? 'bad-tick' : 'level-shift', span.sourceBefore(p));
+    const finding = this.settle(frame, p, state, returned ? 'bad-tick' : 'level-shift', frame.sourceBefore(p));
     if (returned) {
       const back = { observed: value, expected: to, ...this.range(to, state[State.pendingLimit]) };
-      span.flag(p, { ...finding, ...back, detail: undefined, explanation: this.returnOf(time) });
+      frame.flag(p, { ...finding, ...back, detail: undefined, explanation: this.returnOf(time) });
     }
     return returned;
   }
@@ -81,8 +89,8 @@ export class Jumps {
   }
 
   /** Reports a jump that no record will follow. */
-  flush(span: Span, p: number, state: Float64Array): void {
-    if (state[State.pendingTime] !== 0) this.settle(span, p, state, 'level-shift', span.sourceBefore(p + 1));
+  flush(frame: EntityFrame, p: number, state: Float64Array): void {
+    if (state[State.pendingTime] !== 0) this.settle(frame, p, state, 'level-shift', frame.sourceBefore(p + 1));
   }
 
   range(centre: number, limit: number): { low: number; high: number } {
@@ -97,20 +105,20 @@ export class Jumps {
       : `${to > from ? '+' : ''}${((to / from - 1) * 100).toFixed(2)}%`;
   }
 
-  private settle(span: Span, p: number, state: Float64Array, check: string, source: object): Finding {
+  private settle(frame: EntityFrame, p: number, state: Float64Array, check: string, source: object): Finding {
     const [time, from, to, limit] = [State.pendingTime, State.pendingFrom, State.pendingTo, State.pendingLimit].map(
       (at) => state[at],
     );
     const score = state[State.pendingScore];
     const finding: Finding = { type: 3, check, field: this.level.name, score, detail: this.describe(from, to) };
-    span.flag(p, { ...finding, time, observed: to, expected: from, ...this.range(from, limit), ...source });
+    frame.flag(p, { ...finding, time, observed: to, expected: from, ...this.range(from, limit), ...source });
     state[State.pendingTime] = 0;
     if (check === 'level-shift' && !state[State.unitPeriods]) state.set([this.stepOf(from, to), time], State.shift);
     return finding;
   }
 
   private beginUnit(
-    span: Span,
+    frame: EntityFrame,
     p: number,
     state: Float64Array,
     found: Omit<Finding, 'check'>,
@@ -119,30 +127,30 @@ export class Jumps {
   ) {
     const maybeSplit =
       overnight && (unit === 10 || unit === 0.1) ? `, or a ${unit < 1 ? '10-for-1' : '1-for-10'} split` : '';
-    span.flag(p, { ...found, check: 'wrong-unit', detail: `${factorText(unit)} the last value${maybeSplit}` });
+    frame.flag(p, { ...found, check: 'wrong-unit', detail: `${factorText(unit)} the last value${maybeSplit}` });
     const [total, since] = state[State.unitPeriods]
       ? [state[State.shift], state[State.shiftTime]]
-      : [0, span.session.starts[p]];
+      : [0, frame.session.starts[p]];
     state.set([total + Math.log(unit), since, 1], State.shift);
-    this.announce(span, p, state, 'grave');
+    this.announce(frame, p, state, 'grave');
   }
 
-  private ageUnit(span: Span, p: number, state: Float64Array): void {
+  private ageUnit(frame: EntityFrame, p: number, state: Float64Array): void {
     const { newNormalAfterSessions } = this.tuning.feed.settings.incidents;
-    if (++state[State.unitPeriods] > newNormalAfterSessions * span.session.due && p === 0)
-      this.endUnit(span, p, state, 'normal');
+    if (++state[State.unitPeriods] > newNormalAfterSessions * frame.session.due && p === 0)
+      this.endUnit(frame, p, state, 'normal');
   }
 
-  private endUnit(span: Span, p: number, state: Float64Array, phase: 'ended' | 'normal'): void {
+  private endUnit(frame: EntityFrame, p: number, state: Float64Array, phase: 'ended' | 'normal'): void {
     if (state[State.unitPeriods] === 0) return;
-    this.announce(span, p, state, phase);
+    this.announce(frame, p, state, phase);
     state.fill(0, State.shift, State.unitPeriods + 1);
   }
 
-  private announce(span: Span, p: number, state: Float64Array, phase: 'grave' | 'ended' | 'normal'): void {
+  private announce(frame: EntityFrame, p: number, state: Float64Array, phase: 'grave' | 'ended' | 'normal'): void {
     const { name: field } = this.level;
     const ratio = Number(Math.exp(state[State.shift]).toPrecision(1));
-    span.notify(p, {
+    frame.notify(p, {
       source: `unit:${field}`,
       check: 'wrong-unit',
       condition: 'unit',

@@ -1,6 +1,6 @@
 import { MOST_PERIODS } from '../../feed/calendar.js';
-import type { Check, Lesson, Own } from '../entity/check.js';
-import { Presence, type Span } from '../entity/span.js';
+import type { Check, CheckState, TrainingWindow } from '../entity/check.js';
+import { type EntityFrame, Presence } from '../entity/frame.js';
 import { Column } from '../tally.js';
 import { JUMP_STATE_SIZE, Jumps } from './jumps.js';
 import type { Level } from './level.js';
@@ -8,7 +8,7 @@ import { greater, lesser, quickLog } from './quick-math.js';
 import { splitOf, unitOf } from './ratios.js';
 import { Seasonal } from './seasonal.js';
 import { Tail, tailsFrom } from './tail.js';
-import { blankFaulty, tame } from './traces.js';
+import { blankFaulty, winsorize } from './traces.js';
 import { SHARES, type Tuning } from './tuning.js';
 
 /** Recent ranges over usual ones, less 1, at two speeds; and the periods for which the level has stood still. */
@@ -88,30 +88,30 @@ export class MoveCheck implements Check {
     this.sizes = { ...sizes, state: STILL + 1, trace: Trace.width };
   }
 
-  resume({ state }: Own): void {
+  resume({ state }: CheckState): void {
     this.jumps.dropPending(state);
   }
 
-  scan(span: Span, own: Own): void {
-    const { to, session } = span;
-    this.tallied.fill(Number.NaN, span.from, to);
-    this.measure(span, own);
-    if (this.main) this.shareTurbulence(span);
-    if (span.final || (to === session.periods && session.due < to)) this.jumps.flush(span, to - 1, own.state);
+  scan(frame: EntityFrame, checkState: CheckState): void {
+    const { to, session } = frame;
+    this.tallied.fill(Number.NaN, frame.from, to);
+    this.measure(frame, checkState);
+    if (this.main) this.shareTurbulence(frame);
+    if (frame.final || (to === session.periods && session.due < to)) this.jumps.flush(frame, to - 1, checkState.state);
   }
 
-  private measure(span: Span, own: Own): void {
-    const { from, to, values, width, presence, previous, lag, activity, turbulence, session } = span;
-    const { state, model, trace } = own;
+  private measure(frame: EntityFrame, checkState: CheckState): void {
+    const { from, to, values, width, presence, previous, lag, activity, turbulence, session } = frame;
+    const { state, model, trace } = checkState;
     const { level, jumps, main, tallied } = this;
     const { relative, first, last: closing, highest, lowest } = level;
     const halfTick = level.tick / 2;
     const slots = this.tuning.slots.of(session);
-    const warm = own.learned >= this.tuning.warmUp;
-    const jumpLimit = first === closing ? Infinity : this.tails[0].limit(own);
-    const moveLimit = this.tails[1].limit(own);
-    const wickLimit = this.tails[2].limit(own);
-    const drawn = span.band !== undefined && warm;
+    const warm = checkState.learned >= this.tuning.warmUp;
+    const jumpLimit = first === closing ? Infinity : this.tails[0].limit(checkState);
+    const moveLimit = this.tails[1].limit(checkState);
+    const wickLimit = this.tails[2].limit(checkState);
+    const drawn = frame.band !== undefined && warm;
     trace.fill(Number.NaN, 0, (to - from) * Trace.width);
     let fast = state[FAST];
     let slow = state[SLOW];
@@ -119,7 +119,7 @@ export class MoveCheck implements Check {
 
     for (let p = from; p < to; p++) {
       const at = p * width;
-      const returned = jumps.isBusy(state) && jumps.follow(span, p, state);
+      const returned = jumps.isBusy(state) && jumps.follow(frame, p, state);
       const open = values[at + first];
       const close = values[at + closing];
       const high = values[at + highest];
@@ -129,7 +129,7 @@ export class MoveCheck implements Check {
       const last = before >= 0 ? values[before + closing] : Number.NaN;
       const elapsed = lag[p];
       const overnight = elapsed === 0 || Number.isNaN(last);
-      if (overnight && relative && !returned) this.checkNight(span, p, state, warm);
+      if (overnight && relative && !returned) this.checkNight(frame, p, state, warm);
       const anchor = overnight || returned ? open : last;
       // Distances are shares of the anchor, or of the lower end of a steep fall, so that a halving is as far as a doubling.
       const steep = open < 0.9 * anchor || close < 0.9 * anchor;
@@ -158,7 +158,7 @@ export class MoveCheck implements Check {
       const busy = (Move.activityPower * (activity[p] + Math.abs(activity[p]))) / 2;
       const scale = expected * (1 + busy + (busy * busy) / 2);
       const stepScale = scale * waited;
-      if (relative && move > Move.unitStep && this.takeUnit(span, p, state, anchor, moveLimit * stepScale)) continue;
+      if (relative && move > Move.unitStep && this.takeUnit(frame, p, state, anchor, moveLimit * stepScale)) continue;
       if (usual === 0) {
         trace[row + Trace.range] = range;
         continue;
@@ -174,7 +174,7 @@ export class MoveCheck implements Check {
       trace[row + Trace.wick] = wick;
       const steps = jump * perScale > jumpLimit || move * perScale > moveLimit;
       if (steps || wick > wickLimit || drawn) {
-        this.report(span, p, own, {
+        this.report(frame, p, checkState, {
           steps,
           anchor,
           jump: jump * perScale,
@@ -195,24 +195,24 @@ export class MoveCheck implements Check {
     state[STILL] = still;
   }
 
-  learn(lesson: Lesson, own: Own): void {
-    const { next, from, to } = lesson;
-    const { model, memory, trace } = own;
+  learn(training: TrainingWindow, checkState: CheckState): void {
+    const { next, from, to } = training;
+    const { model, memory, trace } = checkState;
     const { ranges } = this;
-    blankFaulty(trace, Trace.width, lesson);
+    blankFaulty(trace, Trace.width, training);
     if (model[0] === 0)
-      tame(trace, Trace.range, Trace.width, to - from, (median) => [0, MostTaught.medianRanges * median]);
-    ranges.learn(memory, lesson, trace, Trace.range, Trace.width);
+      winsorize(trace, Trace.range, Trace.width, to - from, (median) => [0, MostTaught.medianRanges * median]);
+    ranges.learn(memory, training, trace, Trace.range, Trace.width);
     const overall = ranges.overall(memory);
     for (let slot = 0; slot < this.tuning.slots.count; slot++) {
       model[slot] = ranges.estimate(memory, next.weekday, slot, overall, 0.3);
     }
     this.tuning.slots.floorEnds(model);
-    for (const [i, tail] of this.tails.entries()) tail.learn(own, Trace.jump + i, Trace.width, to - from);
+    for (const [i, tail] of this.tails.entries()) tail.learn(checkState, Trace.jump + i, Trace.width, to - from);
   }
 
-  private shareTurbulence(span: Span): void {
-    const { from, to, turbulence } = span;
+  private shareTurbulence(frame: EntityFrame): void {
+    const { from, to, turbulence } = frame;
     const { tallied } = this;
     for (let p = from; p < to; p++) {
       if (Number.isNaN(tallied[p])) continue;
@@ -220,65 +220,72 @@ export class MoveCheck implements Check {
       tallied[p] = logRatio;
       turbulence[p] = lesser(logRatio, Move.mostTurbulence);
     }
-    span.tallyLogs(Column.moves, tallied);
+    frame.tallyLogs(Column.moves, tallied);
   }
 
-  private report(span: Span, p: number, own: Own, measured: Measured): void {
+  private report(frame: EntityFrame, p: number, checkState: CheckState, measured: Measured): void {
     const { steps, anchor, wick, scale, stepScale } = measured;
-    const wickLimit = this.tails[2].limit(own);
-    if (steps) this.flagStep(span, p, own, measured);
-    else if (wick > wickLimit) this.flagWick(span, p, own.model, wick, wickLimit * scale);
-    if (!span.band) return;
-    const { low, high } = this.jumps.range(anchor, this.tails[1].limit(own) * stepScale);
-    span.band(p, this.level.name, anchor, low, high);
+    const wickLimit = this.tails[2].limit(checkState);
+    if (steps) this.flagStep(frame, p, checkState, measured);
+    else if (wick > wickLimit) this.flagWick(frame, p, checkState.model, wick, wickLimit * scale);
+    if (!frame.band) return;
+    const { low, high } = this.jumps.range(anchor, this.tails[1].limit(checkState) * stepScale);
+    frame.band(p, this.level.name, anchor, low, high);
   }
 
-  private takeUnit(span: Span, p: number, state: Float64Array, anchor: number, limit: number): boolean {
-    const close = span.values[p * span.width + this.level.last];
+  private takeUnit(frame: EntityFrame, p: number, state: Float64Array, anchor: number, limit: number): boolean {
+    const close = frame.values[p * frame.width + this.level.last];
     if (unitOf(close / anchor) === undefined) return false;
-    this.jumps.take(span, p, state, anchor, close, CERTAIN_SCORE, Math.min(1, limit) || 1);
+    this.jumps.take(frame, p, state, anchor, close, CERTAIN_SCORE, Math.min(1, limit) || 1);
     return true;
   }
 
-  private flagWick(span: Span, p: number, model: Float32Array, wick: number, limit: number): void {
+  private flagWick(frame: EntityFrame, p: number, model: Float32Array, wick: number, limit: number): void {
     const { first, last, highest, lowest } = this.level;
-    const [open, close, high, low] = [first, last, highest, lowest].map((field) => span.values[p * span.width + field]);
+    const [open, close, high, low] = [first, last, highest, lowest].map(
+      (field) => frame.values[p * frame.width + field],
+    );
     const [top, bottom] = [Math.max(open, close), Math.min(open, close)];
     const score = this.tails[2].score(model, wick);
-    if (high - top > bottom - low) this.flagTick(span, p, highest, top, score, limit);
-    else this.flagTick(span, p, lowest, bottom, score, limit);
+    if (high - top > bottom - low) this.flagTick(frame, p, highest, top, score, limit);
+    else this.flagTick(frame, p, lowest, bottom, score, limit);
   }
 
-  private checkNight(span: Span, p: number, state: Float64Array, warm: boolean): void {
-    if (span.previous[p] < 0) return;
-    const last = span.values[span.previous[p] + this.level.last];
-    const open = span.values[p * span.width + this.level.first];
+  private checkNight(frame: EntityFrame, p: number, state: Float64Array, warm: boolean): void {
+    if (frame.previous[p] < 0) return;
+    const last = frame.values[frame.previous[p] + this.level.last];
+    const open = frame.values[p * frame.width + this.level.first];
     const step = Math.abs(open - last) / Math.min(open, last);
     if (!(step > OVERNIGHT_LIMIT)) return;
     const certain = unitOf(open / last) !== undefined || splitOf(open / last) !== undefined;
     const score = certain ? CERTAIN_SCORE : this.tuning.flagScore * (1 + Math.log(step / OVERNIGHT_LIMIT));
-    if (certain || warm) this.jumps.take(span, p, state, last, open, score, OVERNIGHT_LIMIT);
+    if (certain || warm) this.jumps.take(frame, p, state, last, open, score, OVERNIGHT_LIMIT);
   }
 
-  private flagStep(span: Span, p: number, own: Own, { anchor, jump, move, stepScale }: Measured): void {
+  private flagStep(
+    frame: EntityFrame,
+    p: number,
+    checkState: CheckState,
+    { anchor, jump, move, stepScale }: Measured,
+  ): void {
     const { level, tails } = this;
-    const byJump = level.first === level.last ? 0 : tails[0].score(own.model, jump);
-    const byMove = tails[1].score(own.model, move);
+    const byJump = level.first === level.last ? 0 : tails[0].score(checkState.model, jump);
+    const byMove = tails[1].score(checkState.model, move);
     const score = Math.max(byJump, byMove);
-    const limit = tails[byJump > byMove ? 0 : 1].limit(own) * stepScale;
+    const limit = tails[byJump > byMove ? 0 : 1].limit(checkState) * stepScale;
     // The open strayed and the close is back already.
-    if (move < jump / 2) this.flagTick(span, p, level.first, anchor, score, limit);
+    if (move < jump / 2) this.flagTick(frame, p, level.first, anchor, score, limit);
     else {
-      const value = span.values[p * span.width + (byJump > byMove ? level.first : level.last)];
-      this.jumps.take(span, p, own.state, anchor, value, score, limit);
+      const value = frame.values[p * frame.width + (byJump > byMove ? level.first : level.last)];
+      this.jumps.take(frame, p, checkState.state, anchor, value, score, limit);
     }
   }
 
-  private flagTick(span: Span, p: number, field: number, expected: number, score: number, limit: number): void {
-    const observed = span.values[p * span.width + field];
+  private flagTick(frame: EntityFrame, p: number, field: number, expected: number, score: number, limit: number): void {
+    const observed = frame.values[p * frame.width + field];
     const detail = this.jumps.describe(expected, observed);
     const found = { score, observed, expected, ...this.jumps.range(expected, limit), detail };
-    span.flag(p, { type: 3, check: 'bad-tick', field: this.tuning.feed.fields[field].name, ...found });
+    frame.flag(p, { type: 3, check: 'bad-tick', field: this.tuning.feed.fields[field].name, ...found });
   }
 }
 

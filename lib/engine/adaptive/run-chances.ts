@@ -1,9 +1,9 @@
-import type { Lesson, Own } from '../entity/check.js';
+import type { CheckState, TrainingWindow } from '../entity/check.js';
 import { Seasonal } from './seasonal.js';
 import type { Tuning } from './tuning.js';
 
 /** What a period was to a run. A period that is none of these was clear. */
-export enum Step {
+export enum RunStep {
   unseen,
   started,
   continued,
@@ -17,7 +17,7 @@ export enum Step {
 /** A run's trace lists its steps: first how many there are, and then each one's period and kind. */
 export const TRACE_WIDTH = 3;
 
-export function traceStep(trace: Float32Array, period: number, step: Step): void {
+export function traceStep(trace: Float32Array, period: number, step: RunStep): void {
   const at = 2 * trace[0]++;
   trace[at + 1] = period;
   trace[at + 2] = step;
@@ -42,7 +42,7 @@ export class RunChances {
   private readonly continues: Seasonal;
   private readonly clear: Int32Array;
   private readonly teaching: Int32Array;
-  private counted: Lesson | undefined = undefined;
+  private counted: TrainingWindow | undefined = undefined;
   /** Where the model counts the whole sessions that the current run has lasted. */
   readonly sessionsAt: number;
 
@@ -55,58 +55,58 @@ export class RunChances {
     this.sizes = { model: this.sessionsAt + 1, memory: this.continues.end };
   }
 
-  learn(lesson: Lesson, { model, memory, trace }: Own): void {
-    let [inRun, outside, flagged] = [0, lesson.to - lesson.from, 0];
+  learn(training: TrainingWindow, { model, memory, trace }: CheckState): void {
+    let [inRun, outside, flagged] = [0, training.to - training.from, 0];
     for (let at = 2; at <= 2 * trace[0]; at += 2) {
-      if (trace[at] !== Step.ended) outside--;
-      if (trace[at] !== Step.ended && trace[at] !== Step.unseen) inRun++;
-      if (trace[at] === Step.flagged) flagged++;
+      if (trace[at] !== RunStep.ended) outside--;
+      if (trace[at] !== RunStep.ended && trace[at] !== RunStep.unseen) inRun++;
+      if (trace[at] === RunStep.flagged) flagged++;
     }
     if (outside > 0) model[this.sessionsAt] = 0;
-    else if (inRun > 0 && lesson.feedAlive) model[this.sessionsAt]++;
+    else if (inRun > 0 && training.feedAlive) model[this.sessionsAt]++;
     // A session spent in one run says nothing of how runs start and end, unless sessions are a single period.
-    if (outside > 0 || (lesson.session.due === 1 && inRun > 0)) {
-      this.count(lesson, memory, trace, flagged >= HABIT ? 1 : FLAGGED_WEIGHT);
+    if (outside > 0 || (training.session.due === 1 && inRun > 0)) {
+      this.count(training, memory, trace, flagged >= HABIT ? 1 : FLAGGED_WEIGHT);
     }
-    this.estimate(lesson.next.weekday, model, memory);
+    this.estimate(training.next.weekday, model, memory);
   }
 
-  private count(lesson: Lesson, memory: Float32Array, trace: Float32Array, flaggedWeight: number): void {
+  private count(training: TrainingWindow, memory: Float32Array, trace: Float32Array, flaggedWeight: number): void {
     const { starts, continues, clear } = this;
-    const { session, faulty } = lesson;
+    const { session, faulty } = training;
     const slots = this.tuning.slots.of(session);
     const startsAt = starts.dayAt(session.weekday);
     const continuesAt = continues.dayAt(session.weekday);
     starts.fade(memory);
     continues.fade(memory);
-    clear.set(this.teachingPeriods(lesson));
+    clear.set(this.teachingPeriods(training));
     // Backwards, so that a run's fate is known before its start.
     for (let at = 2 * trace[0], weight = 1; at > 0; at -= 2) {
       const period = trace[at - 1];
-      let step: Step = trace[at];
-      if (step === Step.ended) weight = 1;
-      if (step === Step.flagged) {
+      let step: RunStep = trace[at];
+      if (step === RunStep.ended) weight = 1;
+      if (step === RunStep.flagged) {
         weight = flaggedWeight;
-        const follows = at > 2 && (trace[at - 2] === Step.started || trace[at - 2] === Step.continued);
-        step = follows ? Step.continued : Step.started;
+        const follows = at > 2 && (trace[at - 2] === RunStep.started || trace[at - 2] === RunStep.continued);
+        step = follows ? RunStep.continued : RunStep.started;
       }
       if (faulty[period]) continue;
       const slot = slots[period];
       clear[slot]--;
-      if (step === Step.started) starts.add(memory, startsAt, slot, 1, weight);
-      else if (step === Step.continued) continues.add(memory, continuesAt, slot, 1, weight);
-      else if (step === Step.ended) continues.add(memory, continuesAt, slot, 0);
+      if (step === RunStep.started) starts.add(memory, startsAt, slot, 1, weight);
+      else if (step === RunStep.continued) continues.add(memory, continuesAt, slot, 1, weight);
+      else if (step === RunStep.ended) continues.add(memory, continuesAt, slot, 0);
     }
     for (let slot = 0; slot < clear.length; slot++) starts.add(memory, startsAt, slot, 0, clear[slot]);
   }
 
   /** By slot, how many of a session's periods may be learned from. It is the same for every entity. */
-  private teachingPeriods(lesson: Lesson): Int32Array {
-    if (this.counted !== lesson) {
-      const slots = this.tuning.slots.of(lesson.session);
+  private teachingPeriods(training: TrainingWindow): Int32Array {
+    if (this.counted !== training) {
+      const slots = this.tuning.slots.of(training.session);
       this.teaching.fill(0);
-      for (let p = lesson.from; p < lesson.to; p++) if (!lesson.faulty[p]) this.teaching[slots[p]]++;
-      this.counted = lesson;
+      for (let p = training.from; p < training.to; p++) if (!training.faulty[p]) this.teaching[slots[p]]++;
+      this.counted = training;
     }
     return this.teaching;
   }

@@ -1,9 +1,9 @@
 import { MOST_PERIODS } from '../../feed/calendar.js';
-import type { Check, Lesson, Own } from '../entity/check.js';
-import type { Span } from '../entity/span.js';
+import type { Check, CheckState, TrainingWindow } from '../entity/check.js';
+import type { EntityFrame } from '../entity/frame.js';
 import type { Condition } from '../findings.js';
 import { Column, FAULT_SHARES, Spread, type SpreadName, TALLY_UNIT } from '../tally.js';
-import { RunChances, Step, TRACE_WIDTH, traceStep } from './run-chances.js';
+import { RunChances, RunStep, TRACE_WIDTH, traceStep } from './run-chances.js';
 import type { Tuning } from './tuning.js';
 
 /** Whether a period shows a symptom. */
@@ -24,11 +24,11 @@ export interface Symptom {
   spread?: SpreadName;
   /** Whether a run is reported as a violation, besides being told to the feed layer. */
   flags: boolean;
-  /** Writes a `Mark` for each of the span's periods. */
-  mark(span: Span, marks: Uint8Array): void;
+  /** Writes a `Mark` for each of the frame's periods. */
+  mark(frame: EntityFrame, marks: Uint8Array): void;
   describe(periods: number): string;
   /** A better name for the run, given the period at which it is flagged. */
-  rename?(span: Span, period: number): { check: string; detail: string } | undefined;
+  rename?(frame: EntityFrame, period: number): { check: string; detail: string } | undefined;
 }
 
 enum State {
@@ -81,117 +81,122 @@ export class RunCheck implements Check {
     this.sizes = { ...this.chances.sizes, state: State.size + extraState, trace: TRACE_WIDTH };
   }
 
-  scan(span: Span, own: Own): void {
+  scan(frame: EntityFrame, checkState: CheckState): void {
     const { marks, column, tuning } = this;
-    this.markPeriods(span, own, marks);
-    if (span.from === 0 && own.state[State.length] > 0) this.acceptIfLasting(span, own);
-    own.trace[0] = 0;
-    this.follow(span, own, own.learned >= tuning.warmUp ? column : -1);
+    this.markPeriods(frame, checkState, marks);
+    if (frame.from === 0 && checkState.state[State.length] > 0) this.acceptIfLasting(frame, checkState);
+    checkState.trace[0] = 0;
+    this.follow(frame, checkState, checkState.learned >= tuning.warmUp ? column : -1);
   }
 
-  learn(lesson: Lesson, own: Own): void {
-    this.chances.learn(lesson, own);
+  learn(training: TrainingWindow, checkState: CheckState): void {
+    this.chances.learn(training, checkState);
   }
 
-  protected markPeriods(span: Span, _own: Own, marks: Uint8Array): void {
-    this.symptom.mark(span, marks);
+  protected markPeriods(frame: EntityFrame, _own: CheckState, marks: Uint8Array): void {
+    this.symptom.mark(frame, marks);
   }
 
   /** Whether a run is plainly grave although nothing has been learned yet. */
-  protected isGraveWhileWarming(_span: Span, _period: number, _own: Own, _length: number): boolean {
+  protected isGraveWhileWarming(_span: EntityFrame, _period: number, _own: CheckState, _length: number): boolean {
     return false;
   }
 
-  private follow(span: Span, own: Own, column: number): void {
-    const { state, model, trace } = own;
-    const { from, to, session } = span;
+  private follow(frame: EntityFrame, checkState: CheckState, column: number): void {
+    const { state, model, trace } = checkState;
+    const { from, to, session } = frame;
     const { marks, tuning } = this;
     const slots = tuning.slots.of(session);
     const ends = tuning.slots.endsIn(session);
     for (let p = from; p < to; ) {
-      if (marks[p] === Mark.unknown) traceStep(trace, p++, Step.unseen);
-      else if (marks[p] === Mark.yes || state[State.length] > 0) this.step(span, p, own, slots[p++], column);
+      if (marks[p] === Mark.unknown) traceStep(trace, p++, RunStep.unseen);
+      else if (marks[p] === Mark.yes || state[State.length] > 0) this.step(frame, p, checkState, slots[p++], column);
       else {
         // Most periods are clear, and a stretch of them within one slot is taken at once.
         const first = p;
         const stop = Math.min(to, ends[p]);
         while (p < stop && marks[p] === Mark.no) p++;
         state[State.clearPeriods] += p - first;
-        if (column >= 0) tallyWatched(span, first, p, column, model[2 * slots[first]]);
+        if (column >= 0) tallyWatched(frame, first, p, column, model[2 * slots[first]]);
       }
     }
   }
 
   /** A period that starts, continues or ends a run. */
-  private step(span: Span, p: number, own: Own, slot: number, column: number): void {
-    const { state, model, trace } = own;
+  private step(frame: EntityFrame, p: number, checkState: CheckState, slot: number, column: number): void {
+    const { state, model, trace } = checkState;
     const start = model[2 * slot];
     const running = state[State.length] > 0;
     const open = state[State.stage] === Stage.open;
-    const warm = own.learned >= this.tuning.warmUp;
+    const warm = checkState.learned >= this.tuning.warmUp;
     const affected = this.marks[p] === Mark.yes;
     if (column >= 0 && state[State.stage] < Stage.grave) {
       const chance = running && open ? model[2 * slot + 1] : start;
-      tallyWatched(span, p, p + 1, column, chance);
-      if (affected) tallyAffected(span, p, column, chance);
+      tallyWatched(frame, p, p + 1, column, chance);
+      if (affected) tallyAffected(frame, p, column, chance);
     }
     if (!affected) {
-      if (open) traceStep(trace, p, Step.ended);
+      if (open) traceStep(trace, p, RunStep.ended);
       if (open && warm) state[State.recentRuns]++;
-      this.end(span, p, state, 'ended');
+      this.end(frame, p, state, 'ended');
       for (let i = State.length; i <= State.stage; i++) state[i] = 0;
       return;
     }
     let surprise = -Math.log10(running ? model[2 * slot + 1] : start * likelierBy(state, start));
-    if (start > THIN) surprise *= Math.exp(BUSY_POWER * Math.max(-1, Math.min(1, span.pace[p])));
+    if (start > THIN) surprise *= Math.exp(BUSY_POWER * Math.max(-1, Math.min(1, frame.pace[p])));
     if (!running) surprise += Math.log10(this.symptom.share / (1 + SHARE_TAPER * start));
-    traceStep(trace, p, this.extend(span, p, own, warm ? surprise : 0));
-    if (state[State.stage] !== Stage.open) span.claimed[p] = 1;
+    traceStep(trace, p, this.extend(frame, p, checkState, warm ? surprise : 0));
+    if (state[State.stage] !== Stage.open) frame.claimed[p] = 1;
   }
 
-  private extend(span: Span, p: number, own: Own, surprise: number): Step {
-    const { state } = own;
+  private extend(frame: EntityFrame, p: number, checkState: CheckState, surprise: number): RunStep {
+    const { state } = checkState;
     const { flagScore, gravePeriods, warmUp } = this.tuning;
-    if (state[State.length]++ === 0) state[State.since] = span.session.starts[p];
+    if (state[State.length]++ === 0) state[State.since] = frame.session.starts[p];
     state[State.score] += surprise;
     const length = state[State.length];
     const stage = state[State.stage];
-    if (stage >= Stage.grave) return Step.held;
-    const plain = own.learned < warmUp && this.isGraveWhileWarming(span, p, own, length);
+    if (stage >= Stage.grave) return RunStep.held;
+    const plain = checkState.learned < warmUp && this.isGraveWhileWarming(frame, p, checkState, length);
     if (stage === Stage.open) {
-      if (!plain && state[State.score] < flagScore) return length === 1 ? Step.started : Step.continued;
+      if (!plain && state[State.score] < flagScore) return length === 1 ? RunStep.started : RunStep.continued;
       const { check, field, flags, describe, rename } = this.symptom;
-      const named = rename?.(span, p) ?? { check, detail: describe(length) };
+      const named = rename?.(frame, p) ?? { check, detail: describe(length) };
       const score = Math.max(state[State.score], flagScore);
-      if (flags && !span.claimed[p]) span.flag(p, { type: 3, field, score, observed: length, ...named });
-      this.announce(span, p, state, 'began');
+      if (flags && !frame.claimed[p]) frame.flag(p, { type: 3, field, score, observed: length, ...named });
+      this.announce(frame, p, state, 'began');
       state[State.stage] = Stage.flagged;
     }
     if (plain || (length >= gravePeriods && state[State.score] >= flagScore + GRAVE_MARGIN)) {
-      this.announce(span, p, state, 'grave');
+      this.announce(frame, p, state, 'grave');
       state[State.stage] = Stage.grave;
     }
-    return stage === Stage.open ? Step.flagged : Step.held;
+    return stage === Stage.open ? RunStep.flagged : RunStep.held;
   }
 
-  private acceptIfLasting(span: Span, { state, model, learned }: Own): void {
+  private acceptIfLasting(frame: EntityFrame, { state, model, learned }: CheckState): void {
     if (state[State.stage] === Stage.accepted) return;
     const sessions = model[this.chances.sessionsAt];
     // An entity that has been this way since it was first seen, such as an index without volume, is just like that.
-    const always = state[State.stage] === Stage.open && learned > 0 && sessions >= learned && span.session.due > 1;
+    const always = state[State.stage] === Stage.open && learned > 0 && sessions >= learned && frame.session.due > 1;
     if (!always && sessions < this.tuning.feed.settings.incidents.newNormalAfterSessions) return;
-    this.end(span, 0, state, 'normal');
+    this.end(frame, 0, state, 'normal');
     state[State.stage] = Stage.accepted;
   }
 
-  private end(span: Span, p: number, state: Float64Array, phase: 'ended' | 'normal'): void {
+  private end(frame: EntityFrame, p: number, state: Float64Array, phase: 'ended' | 'normal'): void {
     if (state[State.stage] === Stage.flagged || state[State.stage] === Stage.grave)
-      this.announce(span, p, state, phase);
+      this.announce(frame, p, state, phase);
   }
 
-  private announce(span: Span, p: number, state: Float64Array, phase: 'began' | 'grave' | 'ended' | 'normal'): void {
+  private announce(
+    frame: EntityFrame,
+    p: number,
+    state: Float64Array,
+    phase: 'began' | 'grave' | 'ended' | 'normal',
+  ): void {
     const { condition, field, id, check } = this.symptom;
-    span.notify(p, { source: id, check, condition, phase, field, since: state[State.since] });
+    frame.notify(p, { source: id, check, condition, phase, field, since: state[State.since] });
   }
 }
 
@@ -203,17 +208,17 @@ function likelierBy(state: Float64Array, start: number): number {
   return 1 + Math.max(0, state[State.recentRuns] - expected) / (PACE_PRIOR + expected);
 }
 
-function tallyWatched(span: Span, first: number, end: number, column: number, chance: number): void {
-  span.tallyThrough(first, end, column + Spread.watched, 1);
-  span.tallyThrough(first, end, column + Spread.expected, Math.floor(chance * TALLY_UNIT + 0.5));
+function tallyWatched(frame: EntityFrame, first: number, end: number, column: number, chance: number): void {
+  frame.tallyThrough(first, end, column + Spread.watched, 1);
+  frame.tallyThrough(first, end, column + Spread.expected, Math.floor(chance * TALLY_UNIT + 0.5));
 }
 
-function tallyAffected(span: Span, p: number, column: number, chance: number): void {
+function tallyAffected(frame: EntityFrame, p: number, column: number, chance: number): void {
   // The chance in a lull, when activity halves.
   const usual = Math.max(Math.min(2 * chance, Math.sqrt(chance)), LEAST_CHANCE);
-  span.tally(p, column + Spread.affected, 1);
+  frame.tally(p, column + Spread.affected, 1);
   for (let i = 0; i < FAULT_SHARES.length; i++) {
     const evidence = Math.log(1 + (FAULT_SHARES[i] * (1 - usual)) / usual);
-    span.tally(p, column + Spread.evidence + i, Math.round(TALLY_UNIT * evidence));
+    frame.tally(p, column + Spread.evidence + i, Math.round(TALLY_UNIT * evidence));
   }
 }

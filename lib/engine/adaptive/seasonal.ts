@@ -1,4 +1,4 @@
-import type { Lesson } from '../entity/check.js';
+import type { TrainingWindow } from '../entity/check.js';
 import type { Tuning } from './tuning.js';
 
 const isWeekend = (weekday: number): boolean => weekday % 6 === 0;
@@ -33,7 +33,7 @@ export class Seasonal {
   /** Fades, and adds one column of a session's trace, where NaN means no value. Returns how many values it held. */
   learn(
     memory: Float32Array,
-    { session, from, to }: Lesson,
+    { session, from, to }: TrainingWindow,
     trace: Float32Array,
     column: number,
     width: number,

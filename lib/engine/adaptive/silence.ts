@@ -1,6 +1,6 @@
 import { MOST_PERIODS } from '../../feed/calendar.js';
-import type { Own } from '../entity/check.js';
-import { Presence, type Span } from '../entity/span.js';
+import type { CheckState } from '../entity/check.js';
+import { type EntityFrame, Presence } from '../entity/frame.js';
 import { Column } from '../tally.js';
 import { Mark, RUN_STATE_SIZE, RunCheck } from './runs.js';
 import { SHARES, type Tuning } from './tuning.js';
@@ -38,15 +38,15 @@ export class SilenceCheck extends RunCheck {
     super(tuning, { ...kind, flags, describe, mark: () => {} }, 3);
   }
 
-  protected override markPeriods(span: Span, { state }: Own, marks: Uint8Array): void {
-    const { to, presence, row, listed } = span;
-    const { due } = span.session;
+  protected override markPeriods(frame: EntityFrame, { state }: CheckState, marks: Uint8Array): void {
+    const { to, presence, row, listed } = frame;
+    const { due } = frame.session;
     let reported = state[REPORTED];
     let sinceRow = state[SINCE_ROW];
-    let p = span.from;
+    let p = frame.from;
     // Nothing is expected of an entity before its first record, unless the table lists it.
     if (!listed && reported === 0) while (p < to && row[p] < 0) marks[p++] = Mark.unknown;
-    span.tallyThrough(p, to, Column.live, 1);
+    frame.tallyThrough(p, to, Column.live, 1);
     for (; p < to; p++) {
       if (presence[p] !== Presence.absent) {
         marks[p] = Mark.no;
@@ -64,9 +64,11 @@ export class SilenceCheck extends RunCheck {
     state[SINCE_ROW] = sinceRow;
   }
 
-  protected override isGraveWhileWarming(span: Span, p: number, _own: Own, length: number): boolean {
+  protected override isGraveWhileWarming(frame: EntityFrame, p: number, _own: CheckState, length: number): boolean {
     const { gravePeriods } = this.tuning;
     if (length < gravePeriods || this.history[p] === History.thin) return false;
-    return this.history[p] === History.liquid || length >= UNSEEN_PATIENCE * gravePeriods || p === span.session.due - 1;
+    return (
+      this.history[p] === History.liquid || length >= UNSEEN_PATIENCE * gravePeriods || p === frame.session.due - 1
+    );
   }
 }

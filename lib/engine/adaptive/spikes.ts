@@ -1,7 +1,7 @@
 import { MOST_PERIODS } from '../../feed/calendar.js';
 import type { Field } from '../../feed/feed.js';
-import type { Check, Lesson, Own } from '../entity/check.js';
-import type { Span } from '../entity/span.js';
+import type { Check, CheckState, TrainingWindow } from '../entity/check.js';
+import type { EntityFrame } from '../entity/frame.js';
 import { MostTaught } from './amounts.js';
 import { clamp, greater } from './quick-math.js';
 import { factorText } from './ratios.js';
@@ -57,17 +57,17 @@ export class SpikeCheck implements Check {
     this.sizes = { ...sizes, trace: Trace.width };
   }
 
-  scan(span: Span, own: Own): void {
-    const limit = this.tail.limit(own);
-    if (this.measure(span, own) > limit || span.band) this.report(span, own.model, limit);
+  scan(frame: EntityFrame, checkState: CheckState): void {
+    const limit = this.tail.limit(checkState);
+    if (this.measure(frame, checkState) > limit || frame.band) this.report(frame, checkState.model, limit);
   }
 
-  learn(lesson: Lesson, own: Own): void {
-    const { next, from, to } = lesson;
-    const { model, memory, trace } = own;
+  learn(training: TrainingWindow, checkState: CheckState): void {
+    const { next, from, to } = training;
+    const { model, memory, trace } = checkState;
     const { deviations, lineAt } = this;
-    blankFaulty(trace, Trace.width, lesson);
-    const count = deviations.learn(memory, lesson, trace, Trace.distance, Trace.width);
+    blankFaulty(trace, Trace.width, training);
+    const count = deviations.learn(memory, training, trace, Trace.distance, Trace.width);
     if (count === 0) return;
     let sumX = 0;
     let sumY = 0;
@@ -91,11 +91,11 @@ export class SpikeCheck implements Check {
     for (let slot = 0; slot < lineAt; slot++) {
       model[slot] = Math.max(LEAST_DEVIATION, 1.25 * deviations.estimate(memory, next.weekday, slot, overall, 5));
     }
-    this.tail.learn(own, Trace.spike, Trace.width, to - from);
+    this.tail.learn(checkState, Trace.spike, Trace.width, to - from);
   }
 
   /** Writes the trace and `surprises`, and returns the greatest of those. */
-  private measure({ from, to, excess, turbulence, width, session }: Span, { model, trace }: Own): number {
+  private measure({ from, to, excess, turbulence, width, session }: EntityFrame, { model, trace }: CheckState): number {
     const { surprises } = this;
     const { index } = this.field;
     const slots = this.tuning.slots.of(session);
@@ -118,22 +118,22 @@ export class SpikeCheck implements Check {
     return greatest;
   }
 
-  private report(span: Span, model: Float32Array, limit: number): void {
+  private report(frame: EntityFrame, model: Float32Array, limit: number): void {
     const { index, name: field } = this.field;
-    const slots = this.tuning.slots.of(span.session);
-    const least = span.band && limit < Infinity ? -Infinity : limit;
-    for (let p = span.from; p < span.to; p++) {
+    const slots = this.tuning.slots.of(frame.session);
+    const least = frame.band && limit < Infinity ? -Infinity : limit;
+    for (let p = frame.from; p < frame.to; p++) {
       const z = this.surprises[p];
       if (!(z > least)) continue;
       const deviation = model[slots[p]];
-      const observed = span.values[p * span.width + index];
+      const observed = frame.values[p * frame.width + index];
       const expected = observed / Math.exp(z * deviation);
       const [low, high] = [expected / Math.exp(limit * deviation), expected * Math.exp(limit * deviation)];
-      span.band?.(p, field, expected, low, high);
+      frame.band?.(p, field, expected, low, high);
       if (z <= limit) continue;
       const found = { score: this.tail.score(model, z), observed, expected, low, high };
       const detail = `${factorText(observed / expected)} the usual ${field}`;
-      span.flag(p, { type: 3, check: `${field}-spike`, field, ...found, detail });
+      frame.flag(p, { type: 3, check: `${field}-spike`, field, ...found, detail });
     }
   }
 }

@@ -1,5 +1,5 @@
 import type { Feed, Field } from '../../feed/feed.js';
-import { Presence, type Span } from '../entity/span.js';
+import { type EntityFrame, Presence } from '../entity/frame.js';
 import type { Level } from './level.js';
 import { Mark, type Symptom } from './runs.js';
 import { SHARES } from './tuning.js';
@@ -7,7 +7,7 @@ import { SHARES } from './tuning.js';
 const lasting = (what: string) => (periods: number) => (periods === 1 ? what : `${what} for ${periods} periods`);
 
 /** Whether a period has a valid record to compare with an earlier one. */
-const comparable = ({ presence, previous }: Span, p: number): boolean =>
+const comparable = ({ presence, previous }: EntityFrame, p: number): boolean =>
   presence[p] === Presence.valid && previous[p] >= 0;
 
 function standsStill(values: Float64Array, at: number, before: number, level: Level): boolean {
@@ -31,22 +31,22 @@ export const flatRun = (level: Level, tallied: boolean): Symptom => ({
   spread: tallied ? 'flat' : undefined,
   flags: true,
   describe: lasting(`${level.name} has not moved`),
-  mark(span, marks) {
-    const { from, to, values, width, previous } = span;
+  mark(frame, marks) {
+    const { from, to, values, width, previous } = frame;
     for (let p = from; p < to; p++) {
-      if (!comparable(span, p)) marks[p] = Mark.unknown;
+      if (!comparable(frame, p)) marks[p] = Mark.unknown;
       else marks[p] = standsStill(values, p * width, previous[p], level) ? Mark.yes : Mark.no;
     }
   },
 });
 
 /** Marks the records in which a field may be as it was before, and returns how many they are. */
-function markUnchanged(span: Span, index: number, marks: Uint8Array): number {
-  const { from, to, values, width, previous } = span;
+function markUnchanged(frame: EntityFrame, index: number, marks: Uint8Array): number {
+  const { from, to, values, width, previous } = frame;
   let unchanged = 0;
   for (let p = from; p < to; p++) {
     let mark = Mark.unknown;
-    if (comparable(span, p)) {
+    if (comparable(frame, p)) {
       const value = values[p * width + index];
       mark = value === values[previous[p] + index] || Number.isNaN(value) ? Mark.yes : Mark.no;
     }
@@ -82,10 +82,10 @@ export function staleRepeat(feed: Feed, tallied: boolean, moving?: Level): Sympt
     spread: tallied ? 'stale' : undefined,
     flags: true,
     describe: lasting(`the same ${feed.settings.words.record} again`),
-    mark(span, marks) {
-      const { from, to, values, width, previous } = span;
+    mark(frame, marks) {
+      const { from, to, values, width, previous } = frame;
       // One field settles nearly every record.
-      if (markUnchanged(span, numeric[numeric.length - 1], marks) === 0) return;
+      if (markUnchanged(frame, numeric[numeric.length - 1], marks) === 0) return;
       for (let p = from; p < to; p++) {
         if (marks[p] === Mark.yes && !repeats(values, p * width, previous[p])) marks[p] = Mark.no;
       }
@@ -109,8 +109,8 @@ export const zeroRun = ({ name, index }: Field, tallied: boolean, level?: Level)
       else marks[p] = values[p * width + index] === 0 ? Mark.yes : Mark.no;
     }
   },
-  rename: (span, p) =>
-    level && comparable(span, p) && !standsStill(span.values, p * span.width, span.previous[p], level)
+  rename: (frame, p) =>
+    level && comparable(frame, p) && !standsStill(frame.values, p * frame.width, frame.previous[p], level)
       ? { check: `move-without-${name}`, detail: `${level.name} moved on no ${name}` }
       : undefined,
 });

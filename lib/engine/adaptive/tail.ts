@@ -1,5 +1,5 @@
 import { MOST_PERIODS } from '../../feed/calendar.js';
-import type { Own } from '../entity/check.js';
+import type { CheckState } from '../entity/check.js';
 import { greater, lesser, quickLog } from './quick-math.js';
 import type { Tuning } from './tuning.js';
 
@@ -47,7 +47,7 @@ export class Tail {
   ) {}
 
   /** The value from which the statistic is flagged: none, until the check has warmed up and the tail has seen values. */
-  limit({ model, learned }: Own): number {
+  limit({ model, learned }: CheckState): number {
     const at = this.modelAt;
     const rarity = Math.log(model[at + Model.mass] / (this.share * this.tuning.allowance));
     const limit = Math.exp(model[at + Model.start] + model[at + Model.slope] * rarity);
@@ -63,11 +63,11 @@ export class Tail {
   }
 
   /** Learns from one column of a trace, where NaN means no value. */
-  learn(own: Own, column: number, width: number, rows: number): void {
-    const { model, memory, trace } = own;
+  learn(checkState: CheckState, column: number, width: number, rows: number): void {
+    const { model, memory, trace } = checkState;
     const { large } = this;
     const counts = this.memoryAt + 1;
-    const limit = this.limit(own);
+    const limit = this.limit(checkState);
     let seen = 0;
     let above = 0;
     // Without a branch, since whether a value is above 1 cannot be guessed.

@@ -1,6 +1,6 @@
 import { HOUR, MINUTE } from '../../feed/time.js';
-import type { Check, Own } from '../entity/check.js';
-import { Presence, type Span } from '../entity/span.js';
+import type { Check, CheckState } from '../entity/check.js';
+import { type EntityFrame, Presence } from '../entity/frame.js';
 import type { Tuning } from './tuning.js';
 
 /** The session's first and latest records: how busy each was, and the period after the latest. */
@@ -24,18 +24,18 @@ export class TimeShiftCheck implements Check {
 
   constructor(private readonly tuning: Tuning) {}
 
-  resume({ state }: Own): void {
+  resume({ state }: CheckState): void {
     state.fill(0);
   }
 
-  scan(span: Span, { state }: Own): void {
-    const { from, to, presence, activity, claimed } = span;
-    const { starts, due } = span.session;
+  scan(frame: EntityFrame, { state }: CheckState): void {
+    const { from, to, presence, activity, claimed } = frame;
+    const { starts, due } = frame.session;
     if (from === 0) state.fill(0);
     for (let p = from; p < Math.min(to, due); p++) {
       if (presence[p] === Presence.valid) {
         if (state[State.afterLast] <= 0) state[State.firstActivity] = activity[p];
-        if (state[State.afterLast] < 0 && activity[p] >= BURST) this.flag(span, p, starts[p] - starts[0], 'late');
+        if (state[State.afterLast] < 0 && activity[p] >= BURST) this.flag(frame, p, starts[p] - starts[0], 'late');
         state[State.lastActivity] = activity[p];
         state[State.afterLast] = p + 1;
       } else if (claimed[p] && state[State.afterLast] === 0) {
@@ -47,17 +47,17 @@ export class TimeShiftCheck implements Check {
         state[State.lastActivity] >= BURST &&
         state[State.firstActivity] <= -BURST
       ) {
-        this.flag(span, p, starts[due] - starts[state[State.afterLast]], 'early');
+        this.flag(frame, p, starts[due] - starts[state[State.afterLast]], 'early');
       }
     }
   }
 
-  private flag(span: Span, p: number, shift: number, direction: 'late' | 'early'): void {
+  private flag(frame: EntityFrame, p: number, shift: number, direction: 'late' | 'early'): void {
     const hours = Math.round(shift / HOUR);
     if (hours === 0 || Math.abs(shift - hours * HOUR) > LEEWAY) return;
     const detail = `timestamps look ${hours} h ${direction}: probably a wrong time zone`;
     const observed = direction === 'late' ? hours : -hours;
-    span.flag(p, {
+    frame.flag(p, {
       type: 3,
       check: this.id,
       field: '',

@@ -1,10 +1,10 @@
 import { MOST_PERIODS } from '../../feed/calendar.js';
-import type { Lesson } from '../entity/check.js';
+import type { TrainingWindow } from '../entity/check.js';
 
 const sorted = new Float32Array(MOST_PERIODS);
 
 /** Blanks the rows of a trace that belong to faulty periods. */
-export function blankFaulty(trace: Float32Array, width: number, { faulty, sound, from, to }: Lesson): void {
+export function blankFaulty(trace: Float32Array, width: number, { faulty, sound, from, to }: TrainingWindow): void {
   if (sound === to - from) return;
   for (let p = from; p < to; p++) if (faulty[p]) trace.fill(Number.NaN, (p - from) * width, (p - from + 1) * width);
 }
@@ -13,7 +13,7 @@ export function blankFaulty(trace: Float32Array, width: number, { faulty, sound,
  * Holds one column of a trace within bounds that go by the median of its values other than zero.
  * A first session has no baseline to keep a wild value out, and one would spoil the baseline for weeks.
  */
-export function tame(
+export function winsorize(
   trace: Float32Array,
   column: number,
   width: number,

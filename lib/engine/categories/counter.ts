@@ -1,6 +1,6 @@
 import type { Feed, Field } from '../../feed/feed.js';
 import type { Check } from '../entity/check.js';
-import { Presence, type Span } from '../entity/span.js';
+import { type EntityFrame, Presence } from '../entity/frame.js';
 import type { Carried } from '../tally.js';
 import { textOf } from './texts.js';
 
@@ -16,25 +16,25 @@ export const watchedCategories = (feed: Feed): Field[] =>
 export class CategoryCounter implements Check {
   readonly id: string;
   readonly sizes = {};
-  private readonly counts = new WeakMap<Span, Map<number, Carried>[]>();
+  private readonly counts = new WeakMap<EntityFrame, Map<number, Carried>[]>();
 
   constructor(private readonly field: Field) {
     this.id = countKey(field.name);
   }
 
-  scan(span: Span): void {
-    const { from, to, values, width, presence, entity, results } = span;
-    const counts = this.counts.get(span) ?? results.map(() => new Map<number, Carried>());
-    this.counts.set(span, counts);
+  scan(frame: EntityFrame): void {
+    const { from, to, values, width, presence, entity, results } = frame;
+    const counts = this.counts.get(frame) ?? results.map(() => new Map<number, Carried>());
+    this.counts.set(frame, counts);
     for (let p = from; p < to; p++) {
       const code = values[p * width + this.field.index];
       if (presence[p] !== Presence.valid || Number.isNaN(code)) continue;
       const carried = counts[p - from].get(code);
       if (carried) {
         (carried.values[1] as number)++;
-        if (entity < carried.entity) Object.assign(carried, { entity }, span.sourceAt(p));
+        if (entity < carried.entity) Object.assign(carried, { entity }, frame.sourceAt(p));
       } else {
-        span.carry(p, this.id, [textOf(span, code) ?? '', 1]);
+        frame.carry(p, this.id, [textOf(frame, code) ?? '', 1]);
         counts[p - from].set(code, results[p - from].carried.at(-1) as Carried);
       }
     }

@@ -4,8 +4,8 @@ import { Seasonal } from '../adaptive/seasonal.js';
 import { Tail } from '../adaptive/tail.js';
 import { blankFaulty } from '../adaptive/traces.js';
 import type { Tuning } from '../adaptive/tuning.js';
-import type { Check, Lesson, Own } from '../entity/check.js';
-import { Presence, type Span } from '../entity/span.js';
+import type { Check, CheckState, TrainingWindow } from '../entity/check.js';
+import { type EntityFrame, Presence } from '../entity/frame.js';
 import { textOf } from './texts.js';
 
 /** The values of the category that one entity has baselines for. */
@@ -56,12 +56,12 @@ export class GroupedCheck implements Check {
     this.sizes = { model: tailAt + Tail.MODEL_SIZE, memory: this.effects.end + Tail.MEMORY_SIZE, trace: TRACE_WIDTH };
   }
 
-  scan(span: Span, own: Own): void {
-    const { model, trace, learned } = own;
-    const { from, to, values, width, presence } = span;
+  scan(frame: EntityFrame, checkState: CheckState): void {
+    const { model, trace, learned } = checkState;
+    const { from, to, values, width, presence } = frame;
     const { name: field, index } = this.field;
-    const slots = this.tuning.slots.of(span.session);
-    const limit = Math.max(LEAST_LIMIT, this.tail.limit(own));
+    const slots = this.tuning.slots.of(frame.session);
+    const limit = Math.max(LEAST_LIMIT, this.tail.limit(checkState));
     trace.fill(Number.NaN, 0, (to - from) * TRACE_WIDTH);
     for (let p = from; p < to; p++) {
       const observed = values[p * width + index];
@@ -78,23 +78,23 @@ export class GroupedCheck implements Check {
       const z = Math.abs(log - centre) / model[at + DEVIATION];
       // The first sessions' deviations are guesses, and would teach the tail a wrong scale.
       if (learned >= 2) trace[row + Z] = z;
-      if (z <= limit && !(span.band && limit < Infinity)) continue;
+      if (z <= limit && !(frame.band && limit < Infinity)) continue;
       const [expected, low, high] = [centre, centre - reach, centre + reach].map(stretch);
-      span.band?.(p, field, expected, low, high);
+      frame.band?.(p, field, expected, low, high);
       if (z <= limit) continue;
       trace[row + FLAGGED] = 1;
       const score = Math.max(this.tuning.flagScore, this.tail.score(model, z));
-      const detail = `an unusual ${field} for ${this.group.name} ${textOf(span, code)}`;
-      span.flag(p, { type: 4, check: `${field}-outlier`, field, score, observed, expected, low, high, detail });
+      const detail = `an unusual ${field} for ${this.group.name} ${textOf(frame, code)}`;
+      frame.flag(p, { type: 4, check: `${field}-outlier`, field, score, observed, expected, low, high, detail });
     }
   }
 
-  learn(lesson: Lesson, own: Own): void {
-    const { session, next, from, to } = lesson;
-    const { model, memory, trace } = own;
+  learn(training: TrainingWindow, checkState: CheckState): void {
+    const { session, next, from, to } = training;
+    const { model, memory, trace } = checkState;
     const { effects, tuning } = this;
     const slots = tuning.slots.of(session);
-    blankFaulty(trace, TRACE_WIDTH, lesson);
+    blankFaulty(trace, TRACE_WIDTH, training);
     const rowsByTag = new Map<number, number[]>();
     for (let row = 0; row < (to - from) * TRACE_WIDTH; row += TRACE_WIDTH) {
       const tag = trace[row + TAG];
@@ -128,7 +128,7 @@ export class GroupedCheck implements Check {
         if (swing > 0) effects.add(memory, effects.dayAt(session.weekday), slotOf(row), off / swing);
       }
     }
-    this.tail.learn(own, Z, TRACE_WIDTH, to - from);
+    this.tail.learn(checkState, Z, TRACE_WIDTH, to - from);
     this.publish(model, memory, next.weekday);
   }
 

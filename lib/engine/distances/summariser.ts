@@ -3,8 +3,8 @@ import type { Feed, Field } from '../../feed/feed.js';
 import { Seasonal } from '../adaptive/seasonal.js';
 import { blankFaulty } from '../adaptive/traces.js';
 import { Tuning } from '../adaptive/tuning.js';
-import type { Check, Lesson, Own } from '../entity/check.js';
-import { Presence, type Span } from '../entity/span.js';
+import type { Check, CheckState, TrainingWindow } from '../entity/check.js';
+import { type EntityFrame, Presence } from '../entity/frame.js';
 import { REACH, SummaryLayout } from './summary.js';
 
 export const SUMMARY_KEY = 'hour-summary';
@@ -46,29 +46,29 @@ export class Summariser implements Check {
     this.sizes = { state: this.layout.size, model, memory, trace: this.fields.length };
   }
 
-  resume({ state }: Own): void {
+  resume({ state }: CheckState): void {
     state.fill(0);
   }
 
-  scan(span: Span, { state, model, trace, learned }: Own): void {
-    const { from, to, session } = span;
+  scan(frame: EntityFrame, { state, model, trace, learned }: CheckState): void {
+    const { from, to, session } = frame;
     const { fields, standardised } = this;
     const slots = this.tuning.slots.of(session);
     if (this.hourEnds?.session !== session) {
       this.hourEnds = { session, periods: new Set(hoursOf(session).map((hour) => hour.to - 1)) };
     }
     for (let p = from; p < to; p++) {
-      const usable = span.presence[p] === Presence.valid && p < session.due;
+      const usable = frame.presence[p] === Presence.valid && p < session.due;
       for (let i = 0; i < fields.length; i++) {
-        const value = usable ? featureOf(span, p, fields[i]) : Number.NaN;
+        const value = usable ? featureOf(frame, p, fields[i]) : Number.NaN;
         const at = 2 * (slots[p] * fields.length + i);
         trace[(p - from) * fields.length + i] = value;
         // A value that is not there, such as a change at the open, is taken to be the usual one.
         standardised[i] = Math.max(-REACH, Math.min(REACH, (value - model[at]) / model[at + 1])) || 0;
       }
       if (usable && learned >= this.tuning.warmUp) this.layout.add(state, standardised);
-      if (state[0] > 0 && (this.hourEnds.periods.has(p) || (span.final && p === to - 1))) {
-        span.carry(
+      if (state[0] > 0 && (this.hourEnds.periods.has(p) || (frame.final && p === to - 1))) {
+        frame.carry(
           p,
           SUMMARY_KEY,
           Array.from(state, (value) => Math.round(value * 1000) / 1000),
@@ -78,23 +78,24 @@ export class Summariser implements Check {
     }
   }
 
-  learn(lesson: Lesson, { model, memory, trace, learned }: Own): void {
-    const { session, next, from, to } = lesson;
+  learn(training: TrainingWindow, { model, memory, trace, learned }: CheckState): void {
+    const { session, next, from, to } = training;
     const { length } = this.fields;
     const slots = this.tuning.slots.of(session);
-    blankFaulty(trace, length, lesson);
+    blankFaulty(trace, length, training);
     for (const [i, [means, deviations]] of this.moments.entries()) {
       const update = (
         seasonal: Seasonal,
         offset: number,
         pull: number,
-        lessonOf: (value: number, at: number) => number,
+        trainingWindowOf: (value: number, at: number) => number,
       ) => {
         seasonal.fade(memory);
         const dayAt = seasonal.dayAt(session.weekday);
         for (let p = from; p < to; p++) {
           const value = trace[(p - from) * length + i];
-          if (!Number.isNaN(value)) seasonal.add(memory, dayAt, slots[p], lessonOf(value, 2 * (slots[p] * length + i)));
+          if (!Number.isNaN(value))
+            seasonal.add(memory, dayAt, slots[p], trainingWindowOf(value, 2 * (slots[p] * length + i)));
         }
         const overall = seasonal.overall(memory);
         for (let slot = 0; slot < this.tuning.slots.count; slot++) {
@@ -110,7 +111,7 @@ export class Summariser implements Check {
   }
 }
 
-function featureOf({ values, width, previous, lag }: Span, p: number, { index, behaves }: Field): number {
+function featureOf({ values, width, previous, lag }: EntityFrame, p: number, { index, behaves }: Field): number {
   const value = values[p * width + index];
   if (behaves === 'amount') return Math.asinh(value);
   if (behaves === 'other') return value;

@@ -1,8 +1,8 @@
 import type { Session } from '../../feed/calendar.js';
-import type { Span } from './span.js';
+import type { EntityFrame } from './frame.js';
 
 /** What one check keeps for one entity. Everything starts as zeros. */
-export class Own {
+export class CheckState {
   constructor(
     /** The window state: it changes with every period, and only `scan` writes it. */
     readonly state: Float64Array,
@@ -10,7 +10,7 @@ export class Own {
     readonly model: Float32Array,
     /** The part of the baseline that only `learn` uses. */
     readonly memory: Float32Array,
-    /** What `scan` leaves for the `learn` right after it: `sizes.trace` numbers for each period, from the span's first. */
+    /** What `scan` leaves for the `learn` right after it: `sizes.trace` numbers for each period, from the frame's first. */
     readonly trace: Float32Array,
   ) {}
 
@@ -33,7 +33,7 @@ export interface SessionVerdict {
 }
 
 /** What may be learned from the periods `from` up to `to` of a session. */
-export class Lesson {
+export class TrainingWindow {
   /** By period: 1 where nothing may be learned. */
   readonly faulty: Uint8Array;
   /** How many of the periods are not faulty. */
@@ -57,14 +57,14 @@ export class Lesson {
 
 /**
  * One constraint on one entity at a time. A scan of many periods gives exactly what scans of one period each give,
- * so all that carries from a period to the next lives in `own.state`.
+ * so all that carries from a period to the next lives in `checkState.state`.
  */
 export interface Check {
   /** Stored state is kept across a change of settings for as long as the id and sizes stay the same. */
   readonly id: string;
   readonly sizes: { state?: number; model?: number; memory?: number; trace?: number };
-  scan(span: Span, own: Own): void;
+  scan(frame: EntityFrame, checkState: CheckState): void;
   /** Forgets the latest records, since time has passed unwatched and the next one does not follow them. */
-  resume?(own: Own): void;
-  learn?(lesson: Lesson, own: Own): void;
+  resume?(checkState: CheckState): void;
+  learn?(training: TrainingWindow, checkState: CheckState): void;
 }

@@ -1,5 +1,5 @@
 import type { Feed } from '../../feed/feed.js';
-import { Presence, type Span } from './span.js';
+import { type EntityFrame, Presence } from './frame.js';
 
 /** One entity's session, in short. Plain JSON. */
 export interface EntityDay {
@@ -12,7 +12,11 @@ export interface EntityDay {
 }
 
 /** NaN where no valid record has the field. */
-function totalOf({ from, to, presence, values, width }: Span, index: number, how: 'max' | 'min' | 'sum'): number {
+function totalOf(
+  { from, to, presence, values, width }: EntityFrame,
+  index: number,
+  how: 'max' | 'min' | 'sum',
+): number {
   let total = Number.NaN;
   // The least value is the greatest of the negated ones.
   const sign = how === 'min' ? -1 : 1;
@@ -26,8 +30,8 @@ function totalOf({ from, to, presence, values, width }: Span, index: number, how
   return sign * total;
 }
 
-export function summarise(span: Span, feed: Feed): EntityDay {
-  const { from, to, row, presence } = span;
+export function summarise(frame: EntityFrame, feed: Feed): EntityDay {
+  const { from, to, row, presence } = frame;
   let records = 0;
   let invalid = 0;
   for (let p = from; p < to; p++) {
@@ -37,11 +41,11 @@ export function summarise(span: Span, feed: Feed): EntityDay {
   const totals: Record<string, number> = {};
   const { fields } = feed.settings.reference;
   // Part of a day cannot be compared with the whole of it.
-  const whole = from === 0 && to >= span.session.due;
+  const whole = from === 0 && to >= frame.session.due;
   for (const name of whole ? Object.keys(fields) : []) {
-    const total = totalOf(span, feed.field(name).index, fields[name]);
+    const total = totalOf(frame, feed.field(name).index, fields[name]);
     // An invalid record is a glitch already, and would leave a sum short.
     if (!Number.isNaN(total) && (fields[name] !== 'sum' || invalid === 0)) totals[name] = total;
   }
-  return { entity: span.entity, records, totals, warmingUp: false };
+  return { entity: frame.entity, records, totals, warmingUp: false };
 }

@@ -1,17 +1,17 @@
 import { MOST_PERIODS } from '../../feed/calendar.js';
-import { type Check, Own } from './check.js';
+import { type Check, CheckState } from './check.js';
 
 export type Part = 'state' | 'model' | 'memory';
 
 /** Where each check's numbers lie in an entity's arrays. */
 export type Blocks = { id: string; size: number }[];
 
-export interface Layout extends Record<Part, Blocks> {
+export interface StateLayout extends Record<Part, Blocks> {
   /** One for each check, which all entities use in turn. */
   traces: Float32Array[];
 }
 
-export function layoutOf(checks: readonly Check[]): Layout {
+export function layoutOf(checks: readonly Check[]): StateLayout {
   const blocksOf = (part: Part): Blocks =>
     // A model ends with the number of sessions behind it.
     checks.map(({ id, sizes, learn }) => ({ id, size: (sizes[part] ?? 0) + (part === 'model' && learn ? 1 : 0) }));
@@ -39,14 +39,14 @@ export class Entity {
   readonly model: Float32Array;
   readonly memory: Float32Array;
   /** The same numbers, check by check. */
-  readonly owns: Own[];
+  readonly checkStates: CheckState[];
   lastSource = NO_SOURCE;
   private readonly bytes: Uint8Array;
   private remembered?: Uint8Array;
 
   constructor(
     readonly id: string,
-    layout: Layout,
+    layout: StateLayout,
   ) {
     const [states, models, memories] = [layout.state, layout.model, layout.memory].map(total);
     this.bytes = new Uint8Array(8 * states + 4 * (models + memories));
@@ -56,8 +56,8 @@ export class Entity {
     this.memory = new Float32Array(buffer, 8 * states + 4 * models, memories);
     const model = cut(this.model, layout.model, NO_NUMBERS);
     const memory = cut(this.memory, layout.memory, NO_NUMBERS);
-    this.owns = cut(this.state, layout.state, NO_STATE).map(
-      (state, i) => new Own(state, model[i], memory[i], layout.traces[i]),
+    this.checkStates = cut(this.state, layout.state, NO_STATE).map(
+      (state, i) => new CheckState(state, model[i], memory[i], layout.traces[i]),
     );
   }
 

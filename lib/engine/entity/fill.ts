@@ -1,6 +1,6 @@
 import { copyValues, type Rejection, type RowCounts } from '../../feed/rows.js';
 import type { Records } from '../records.js';
-import { Presence, type Span } from './span.js';
+import { type EntityFrame, Presence } from './frame.js';
 
 function countRows(entity: Uint32Array, count: number, counts: Uint32Array): void {
   for (let row = 0; row < count; row++) counts[entity[row] + 1]++;
@@ -36,24 +36,24 @@ export function sameValues(
 }
 
 /** Lays one entity's rows out by period. Where a key repeats the last row wins, and the others are flagged. */
-export function fillSpan(span: Span, rows: Uint32Array, counts: RowCounts): void {
-  const { from, to } = span;
-  span.presence.fill(Presence.absent, from, to);
-  span.claimed.fill(0, from, to);
-  span.activity.fill(0, from, to);
-  span.turbulence.fill(0, from, to);
-  span.pace.fill(0, from, to);
-  span.row.fill(-1, from, to);
-  const distinct = placeRows(span, rows);
-  if (distinct < rows.length) pickWinners(span, rows);
-  copyWinners(span);
+export function fillFrame(frame: EntityFrame, rows: Uint32Array, counts: RowCounts): void {
+  const { from, to } = frame;
+  frame.presence.fill(Presence.absent, from, to);
+  frame.claimed.fill(0, from, to);
+  frame.activity.fill(0, from, to);
+  frame.turbulence.fill(0, from, to);
+  frame.pace.fill(0, from, to);
+  frame.row.fill(-1, from, to);
+  const distinct = placeRows(frame, rows);
+  if (distinct < rows.length) pickWinners(frame, rows);
+  copyWinners(frame);
   counts.rows += rows.length;
   counts.accepted += distinct;
-  if (distinct < rows.length) flagLosers(span, rows, counts);
+  if (distinct < rows.length) flagLosers(frame, rows, counts);
 }
 
 /** Gives each period one of its rows, and returns how many periods have one. */
-function placeRows({ row: winners, presence, records: { period } }: Span, rows: Uint32Array): number {
+function placeRows({ row: winners, presence, records: { period } }: EntityFrame, rows: Uint32Array): number {
   let distinct = 0;
   for (let i = 0; i < rows.length; i++) {
     const p = period[rows[i]];
@@ -64,7 +64,7 @@ function placeRows({ row: winners, presence, records: { period } }: Span, rows: 
   return distinct;
 }
 
-function pickWinners({ row: winners, records: { period, file, line } }: Span, rows: Uint32Array): void {
+function pickWinners({ row: winners, records: { period, file, line } }: EntityFrame, rows: Uint32Array): void {
   for (let i = 0; i < rows.length; i++) {
     const row = rows[i];
     const rival = winners[period[row]];
@@ -73,7 +73,7 @@ function pickWinners({ row: winners, records: { period, file, line } }: Span, ro
 }
 
 /** Rows that follow each other are copied together. */
-function copyWinners({ from, to, width, values, row: winners, records }: Span): void {
+function copyWinners({ from, to, width, values, row: winners, records }: EntityFrame): void {
   for (let first = from, end = from; first < to; first = end) {
     const row = winners[first];
     end++;
@@ -83,8 +83,8 @@ function copyWinners({ from, to, width, values, row: winners, records }: Span): 
   }
 }
 
-function flagLosers(span: Span, rows: Uint32Array, counts: RowCounts): void {
-  const { width, values, row: winners, records } = span;
+function flagLosers(frame: EntityFrame, rows: Uint32Array, counts: RowCounts): void {
+  const { width, values, row: winners, records } = frame;
   const { period, file, line, files } = records;
   for (let i = 0; i < rows.length; i++) {
     const row = rows[i];
@@ -92,7 +92,7 @@ function flagLosers(span: Span, rows: Uint32Array, counts: RowCounts): void {
     if (winners[p] === row) continue;
     const check = sameValues(records.values, row * width, values, p * width, width) ? 'duplicate' : 'restated';
     counts[check]++;
-    span.flag(p, { type: 3, check, field: '', file: files[file[row]], line: line[row] });
+    frame.flag(p, { type: 3, check, field: '', file: files[file[row]], line: line[row] });
   }
 }
 

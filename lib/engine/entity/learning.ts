@@ -1,10 +1,10 @@
 import type { Feed } from '../../feed/feed.js';
 import { warmUpOf } from '../adaptive/tuning.js';
-import { type Check, Lesson, type SessionVerdict } from './check.js';
+import { type Check, type SessionVerdict, TrainingWindow } from './check.js';
 import { type EntityDay, summarise } from './day.js';
 import type { Entity } from './entity.js';
+import type { BandListener, EntityFrame } from './frame.js';
 import type { Pass } from './pass.js';
-import type { BandListener, Span } from './span.js';
 
 /**
  * Scores a session to its end and learns from it. What may be learned is known only once the feed layer has seen
@@ -14,7 +14,7 @@ import type { BandListener, Span } from './span.js';
 export class Learning {
   private readonly days = new Map<Entity, EntityDay>();
   private readonly warmUp: number;
-  private lesson: Lesson;
+  private training: TrainingWindow;
 
   constructor(
     private readonly feed: Feed,
@@ -24,7 +24,7 @@ export class Learning {
     private readonly presumed: SessionVerdict = { faultyPeriods: [], feedAlive: true },
   ) {
     this.warmUp = warmUpOf(feed);
-    this.lesson = this.lessonOf(presumed);
+    this.training = this.trainingWindowOf(presumed);
     for (const entity of entities) {
       entity.remember();
       this.teach(entity, pass);
@@ -32,18 +32,18 @@ export class Learning {
   }
 
   /** Goes through an entity's session again, telling `band` what was expected of each record. */
-  retrace(entity: Entity, band: BandListener): Span {
+  retrace(entity: Entity, band: BandListener): EntityFrame {
     const pass = this.pass.again(band);
     entity.rewind();
     this.teach(entity, pass);
-    return pass.span;
+    return pass.frame;
   }
 
   conclude(verdict: SessionVerdict): EntityDay[] {
     const { faultyPeriods, feedAlive } = this.presumed;
     if (verdict.feedAlive !== feedAlive || verdict.faultyPeriods.join() !== faultyPeriods.join()) {
       const pass = this.pass.again();
-      this.lesson = this.lessonOf(verdict);
+      this.training = this.trainingWindowOf(verdict);
       for (const entity of this.days.keys()) {
         entity.rewind();
         this.teach(entity, pass);
@@ -52,23 +52,23 @@ export class Learning {
     return [...this.days.values()];
   }
 
-  private lessonOf(verdict: SessionVerdict): Lesson {
-    const { session, from, to } = this.pass.span;
-    return new Lesson(session, this.feed.calendar.after(session.day), from, to, verdict);
+  private trainingWindowOf(verdict: SessionVerdict): TrainingWindow {
+    const { session, from, to } = this.pass.frame;
+    return new TrainingWindow(session, this.feed.calendar.after(session.day), from, to, verdict);
   }
 
   private teach(entity: Entity, pass: Pass): void {
-    const { checks, lesson } = this;
+    const { checks, training } = this;
     pass.scan(entity);
-    const day = summarise(pass.span, this.feed);
-    const counts = day.records > 0 && lesson.sound > 0;
+    const day = summarise(pass.frame, this.feed);
+    const counts = day.records > 0 && training.sound > 0;
     for (let i = 0; i < checks.length; i++) {
       const check = checks[i];
       if (!check.learn) continue;
-      const own = entity.owns[i];
-      check.learn(lesson, own);
-      if (counts) own.countSession();
-      if (own.learned < this.warmUp) day.warmingUp = true;
+      const checkState = entity.checkStates[i];
+      check.learn(training, checkState);
+      if (counts) checkState.countSession();
+      if (checkState.learned < this.warmUp) day.warmingUp = true;
     }
     this.days.set(entity, day);
   }

@@ -5,8 +5,8 @@ import { noRows } from '../../feed/rows.js';
 import type { Records } from '../records.js';
 import type { Check } from './check.js';
 import type { Entity } from './entity.js';
-import { fillSpan, rowsByEntity, unreadable } from './fill.js';
-import { type BandListener, Presence, Span } from './span.js';
+import { fillFrame, rowsByEntity, unreadable } from './fill.js';
+import { type BandListener, EntityFrame, Presence } from './frame.js';
 
 /** Some periods of a session, `from` up to `to`, with their records. */
 export interface Stretch {
@@ -23,7 +23,7 @@ const NO_PERIODS: number[] = [];
 
 /** Runs the checks over a stretch, for one entity after another, and gathers what they find. */
 export class Pass {
-  readonly span: Span;
+  readonly frame: EntityFrame;
   readonly counts = noRows();
   private readonly unreadablePeriods = new Map<string, number[]>();
 
@@ -35,11 +35,11 @@ export class Pass {
     band?: BandListener,
   ) {
     const { session, from, to, records, final } = stretch;
-    this.span = new Span(session, from, to, records, feed.width, final, band);
+    this.frame = new EntityFrame(session, from, to, records, feed.width, final, band);
     for (const rejection of records.rejections) {
       const period = Math.max(from, Math.min(to - 1, periodAt(session, rejection.time ?? Number.NaN)));
       const time = session.starts[period];
-      this.span.results[period - from].violations.push({ ...unreadable(rejection), time, detected: time });
+      this.frame.results[period - from].violations.push({ ...unreadable(rejection), time, detected: time });
       if (rejection.ownTime) pushTo(this.unreadablePeriods, rejection.entity, period);
     }
   }
@@ -50,15 +50,15 @@ export class Pass {
   }
 
   scan(entity: Entity): void {
-    const { span, checks } = this;
-    span.entity = entity.id;
-    span.listed = this.feed.rowOf(entity.id) !== undefined;
-    span.lastSource = entity.lastSource;
-    fillSpan(span, this.rows.get(entity.id) ?? NO_ROWS, this.counts);
+    const { frame, checks } = this;
+    frame.entity = entity.id;
+    frame.listed = this.feed.rowOf(entity.id) !== undefined;
+    frame.lastSource = entity.lastSource;
+    fillFrame(frame, this.rows.get(entity.id) ?? NO_ROWS, this.counts);
     for (const period of this.unreadablePeriods.get(entity.id) ?? NO_PERIODS) {
-      if (span.presence[period] === Presence.absent) span.presence[period] = Presence.invalid;
+      if (frame.presence[period] === Presence.absent) frame.presence[period] = Presence.invalid;
     }
-    for (let i = 0; i < checks.length; i++) checks[i].scan(span, entity.owns[i]);
-    entity.lastSource = span.sourceBefore(span.to);
+    for (let i = 0; i < checks.length; i++) checks[i].scan(frame, entity.checkStates[i]);
+    entity.lastSource = frame.sourceBefore(frame.to);
   }
 }

@@ -1,7 +1,7 @@
 import type { Feed } from '../../feed/feed.js';
 import { Column } from '../tally.js';
-import type { Check, Own } from './check.js';
-import { Presence, type Span } from './span.js';
+import type { Check, CheckState } from './check.js';
+import { type EntityFrame, Presence } from './frame.js';
 
 enum State {
   hasRecord,
@@ -21,12 +21,12 @@ export class Sequence implements Check {
     this.neverCloses = feed.calendar.neverCloses;
   }
 
-  resume({ state }: Own): void {
+  resume({ state }: CheckState): void {
     state.fill(0);
   }
 
-  scan(span: Span, { state }: Own): void {
-    const { from, to, width, values, presence, previous, lag, row, session } = span;
+  scan(frame: EntityFrame, { state }: CheckState): void {
+    const { from, to, width, values, presence, previous, lag, row, session } = frame;
     const carried = session.periods * width;
     for (let i = 0; i < width; i++) values[carried + i] = state[State.lastValues + i];
     let last = state[State.hasRecord] ? carried : -1;
@@ -35,7 +35,7 @@ export class Sequence implements Check {
     for (let p = from; p < to; p++) {
       previous[p] = last;
       lag[p] = since;
-      if (row[p] >= 0) span.tally(p, Column.records, 1);
+      if (row[p] >= 0) frame.tally(p, Column.records, 1);
       if (presence[p] === Presence.valid) last = p * width;
       if (presence[p] !== Presence.absent) since = 1;
       else if (since > 0) since++;

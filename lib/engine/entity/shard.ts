@@ -6,11 +6,11 @@ import type { PeriodResult } from '../tally.js';
 import type { Check, SessionVerdict } from './check.js';
 import { checksFor } from './checks.js';
 import type { EntityDay } from './day.js';
-import { Entity, type Layout, layoutOf, type Part } from './entity.js';
+import { Entity, layoutOf, type Part, type StateLayout } from './entity.js';
+import type { BandListener, EntityFrame } from './frame.js';
 import { Learning } from './learning.js';
 import { Pass, type Stretch } from './pass.js';
 import { decodePart, encodePart } from './snapshot.js';
-import type { BandListener, Span } from './span.js';
 
 export interface ShardResult {
   /** One for each period scored. */
@@ -26,12 +26,12 @@ interface Ending {
   verdict?: SessionVerdict;
 }
 
-const resultOf = ({ span, counts }: Pass): ShardResult => ({ periods: span.finish(), counts });
+const resultOf = ({ frame, counts }: Pass): ShardResult => ({ periods: frame.finish(), counts });
 
 /** The entity layer for some of a feed's entities. No entity's results depend on which others are here. */
 export class Shard {
   private readonly checks: Check[];
-  private readonly layout: Layout;
+  private readonly layout: StateLayout;
   private readonly entities = new Map<string, Entity>();
   private learning?: Learning;
 
@@ -72,15 +72,15 @@ export class Shard {
   }
 
   /** An entity's session, between `scoreSession` and `learn`. `band` is told what was expected of each record. */
-  retrace(id: string, band: BandListener): Span | undefined {
+  retrace(id: string, band: BandListener): EntityFrame | undefined {
     const entity = this.entities.get(id);
     return entity && this.underWay().retrace(entity, band);
   }
 
   /** Call it when scoring goes on later than the next period. What was learned stays. */
   resume(): void {
-    for (const { owns } of this.entities.values())
-      for (const [i, check] of this.checks.entries()) check.resume?.(owns[i]);
+    for (const { checkStates } of this.entities.values())
+      for (const [i, check] of this.checks.entries()) check.resume?.(checkStates[i]);
   }
 
   /** `state` is the window state, `model` what scoring needs of the baselines, and `memory` what learning needs too. */

@@ -5,7 +5,7 @@ import { gravePeriods } from '../adaptive/tuning.js';
 import type { Violation } from '../findings.js';
 import { isMoving, type Market } from './market.js';
 import { fewestFeedWide, type Signal, severityOfShare } from './signal.js';
-import { who } from './who.js';
+import { formatEntities } from './who.js';
 
 /**
  * A jump that the market does not explain is feed-wide when `share` of the entities makes it. News can move part of a
@@ -41,7 +41,7 @@ export function glitchSignals(
     const [{ time: since, file, check, severity, detail, field }] = members;
     const entities = [...new Set(members.map(({ entity }) => entity).filter(Boolean))];
     const affected = entities.length + members.filter(({ entity }) => !entity).length;
-    const names = entities.length > 0 ? who(feed, entities) : 'the feed';
+    const names = entities.length > 0 ? formatEntities(feed, entities) : 'the feed';
     const { record, entity } = feed.settings.words;
     const checks = [...new Set(members.map((glitch) => glitch.check))];
     const shared = {

@@ -5,7 +5,7 @@ import { gravePeriods } from '../adaptive/tuning.js';
 import type { Condition } from '../findings.js';
 import type { Held } from './conditions.js';
 import { fewestFeedWide, type Signal, severityOfShare } from './signal.js';
-import { who } from './who.js';
+import { formatEntities } from './who.js';
 
 /** A drift is feed-wide when this share of the entities is in it, by a factor that no market or season produces. */
 const DRIFT = { share: 0.1, fewest: 4, low: 0.3, high: 12 };
@@ -34,7 +34,7 @@ function driftText(feed: Feed, condition: 'low' | 'high', members: readonly Held
     condition === 'low'
       ? 'Part of what is counted may be missing, or something outside has quietened it.'
       : 'Something may be counted twice or in another unit, or something outside has raised it.';
-  const summary = `${who(feed, worstFirst(members))}: ${observed}`;
+  const summary = `${formatEntities(feed, worstFirst(members))}: ${observed}`;
   return { kind: check, summary, cause, observed, expected: `the usual ${field} for the time of day` };
 }
 
@@ -60,7 +60,7 @@ export function graveSignal(
   time: number,
 ): Signal | undefined {
   const shared = common(members);
-  const names = who(feed, shared.entities);
+  const names = formatEntities(feed, shared.entities);
   const { record } = feed.settings.words;
   const { field } = members[0];
   const wide = shared.entities.length >= fewestFeedWide(live);

@@ -1,8 +1,8 @@
 import type { Session } from '../../feed/calendar.js';
 import { MOST_PERIODS } from '../../feed/calendar.js';
 import type { Feed } from '../../feed/feed.js';
-import type { Check, Lesson, Own } from '../entity/check.js';
-import { Presence, type Span } from '../entity/span.js';
+import type { Check, CheckState, TrainingWindow } from '../entity/check.js';
+import { type EntityFrame, Presence } from '../entity/frame.js';
 import { type Series, seriesOf } from './series.js';
 import { MOMENTS, QUANTILES, type Summary } from './summaries.js';
 
@@ -42,8 +42,8 @@ export class FitCheck implements Check {
     this.sizes = { model: 2 * cells, memory: 1 + this.ring * this.sessionSize, trace: this.series.length };
   }
 
-  scan(span: Span, { model, trace, learned }: Own): void {
-    const { from, to, presence, session } = span;
+  scan(frame: EntityFrame, { model, trace, learned }: CheckState): void {
+    const { from, to, presence, session } = frame;
     const { deviations } = this.feed.settings.fit;
     const warm = learned >= this.feed.settings.warmUpSessions;
     const count = this.series.length;
@@ -51,36 +51,37 @@ export class FitCheck implements Check {
       const slot = this.slotOf(session, p);
       for (let i = 0; i < count; i++) {
         const series = this.series[i];
-        const observed = presence[p] === Presence.valid ? series.valueAt(span, p) : Number.NaN;
+        const observed = presence[p] === Presence.valid ? series.valueAt(frame, p) : Number.NaN;
         trace[(p - from) * count + i] = observed;
         const expected = model[2 * (slot * count + i)];
         const scale = model[2 * (slot * count + i) + 1];
         if (!warm || scale === 0 || Number.isNaN(observed)) continue;
         const low = expected - deviations * scale;
         const high = expected + deviations * scale;
-        span.band?.(p, series.name, expected, low, high);
+        frame.band?.(p, series.name, expected, low, high);
         if (observed >= low && observed <= high) continue;
         const score = Math.abs(observed - expected) / scale;
-        span.flag(p, { type: 3, check: 'fit', field: series.name, score, observed, expected, low, high });
+        frame.flag(p, { type: 3, check: 'fit', field: series.name, score, observed, expected, low, high });
       }
     }
   }
 
-  learn(lesson: Lesson, own: Own): void {
-    this.remember(lesson, own);
+  learn(training: TrainingWindow, checkState: CheckState): void {
+    this.remember(training, checkState);
     for (const [i, { tick }] of this.series.entries()) {
       let wholeDay: { centre: number; scale: number } | undefined;
       for (let slot = 0; slot < this.slots; slot++) {
-        const weekday = this.feed.settings.fit.weekday ? lesson.next.weekday : undefined;
-        let ideal = this.pool(own.memory, i, [slot], weekday, FEWEST_VALUES);
-        if (weekday !== undefined) ideal ??= this.pool(own.memory, i, [slot], undefined, FEWEST_VALUES);
+        const weekday = this.feed.settings.fit.weekday ? training.next.weekday : undefined;
+        let ideal = this.pool(checkState.memory, i, [slot], weekday, FEWEST_VALUES);
+        if (weekday !== undefined) ideal ??= this.pool(checkState.memory, i, [slot], undefined, FEWEST_VALUES);
         // The closing record is one value a day, and like no other.
         if (slot === this.slots - 1)
-          ideal ??= this.pool(own.memory, i, [slot], undefined, this.feed.settings.warmUpSessions);
-        else if (!ideal) ideal = wholeDay ??= this.pool(own.memory, i, [...Array(this.slots - 1).keys()], undefined, 2);
+          ideal ??= this.pool(checkState.memory, i, [slot], undefined, this.feed.settings.warmUpSessions);
+        else if (!ideal)
+          ideal = wholeDay ??= this.pool(checkState.memory, i, [...Array(this.slots - 1).keys()], undefined, 2);
         const at = 2 * (slot * this.series.length + i);
-        own.model[at] = ideal?.centre ?? 0;
-        own.model[at + 1] = ideal
+        checkState.model[at] = ideal?.centre ?? 0;
+        checkState.model[at + 1] = ideal
           ? Math.max(ideal.scale, tick || RELATIVE_FLOOR * Math.abs(ideal.centre), SMALLEST_SCALE)
           : 0;
       }
@@ -93,7 +94,7 @@ export class FitCheck implements Check {
     return Math.floor(session.minutes[period] / slotMinutes) - Math.floor(this.feed.calendar.open / slotMinutes);
   }
 
-  private remember({ session, from, to, faulty }: Lesson, { memory, trace }: Own): void {
+  private remember({ session, from, to, faulty }: TrainingWindow, { memory, trace }: CheckState): void {
     const count = this.series.length;
     // Sessions without records would push an entity's history out of the window.
     if (trace.subarray(0, (to - from) * count).every(Number.isNaN)) return;

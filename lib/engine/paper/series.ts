@@ -1,5 +1,5 @@
 import type { Feed, Field } from '../../feed/feed.js';
-import type { Span } from '../entity/span.js';
+import type { EntityFrame } from '../entity/frame.js';
 import { seriesReader } from '../rules/evaluate.js';
 
 /** A field, or something derived from fields, that the paper's detectors watch. */
@@ -9,7 +9,7 @@ export interface Series {
   /** A step that is never worth a flag. */
   readonly tick: number;
   /** Its value in a period that holds a valid record, or NaN. */
-  valueAt(span: Span, period: number): number;
+  valueAt(frame: EntityFrame, period: number): number;
 }
 
 /** Small enough that one missing period stands out from a lag that never varies. */

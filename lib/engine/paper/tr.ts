@@ -1,6 +1,6 @@
 import type { Feed } from '../../feed/feed.js';
-import type { Check, Own } from '../entity/check.js';
-import { Presence, type Span } from '../entity/span.js';
+import type { Check, CheckState } from '../entity/check.js';
+import { type EntityFrame, Presence } from '../entity/frame.js';
 import { type Series, seriesOf } from './series.js';
 
 /** One missing period doubles the lag. */
@@ -24,15 +24,15 @@ export class TrCheck implements Check {
     this.entityPercents = new Map(Object.entries(tr.entities).map(([name, percent]) => [feed.idOf(name), percent]));
   }
 
-  resume({ state }: Own): void {
+  resume({ state }: CheckState): void {
     state.fill(0);
   }
 
-  scan(span: Span, { state }: Own): void {
+  scan(frame: EntityFrame, { state }: CheckState): void {
     for (const [i, series] of this.series.entries()) {
-      const share = this.percentFor(series, span.entity) / 100;
-      for (let p = span.from; p < span.to; p++) {
-        const observed = span.presence[p] === Presence.valid ? series.valueAt(span, p) : Number.NaN;
+      const share = this.percentFor(series, frame.entity) / 100;
+      for (let p = frame.from; p < frame.to; p++) {
+        const observed = frame.presence[p] === Presence.valid ? series.valueAt(frame, p) : Number.NaN;
         if (Number.isNaN(observed)) continue;
         const expected = state[2 * i + 1];
         const allowed = state[2 * i] * share * Math.max(Math.abs(expected), series.tick);
@@ -41,10 +41,10 @@ export class TrCheck implements Check {
         if (allowed === 0) continue;
         const low = series.kind === 'lag' ? 1 : expected - allowed;
         const high = expected + allowed;
-        span.band?.(p, series.name, expected, low, high);
+        frame.band?.(p, series.name, expected, low, high);
         if (observed >= low && observed <= high) continue;
         const score = Math.abs(observed - expected) / allowed;
-        span.flag(p, { type: 3, check: 'tr', field: series.name, score, observed, expected, low, high });
+        frame.flag(p, { type: 3, check: 'tr', field: series.name, score, observed, expected, low, high });
       }
     }
   }

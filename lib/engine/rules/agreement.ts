@@ -4,7 +4,7 @@ import type { ReferenceRow } from '../../feed/rows.js';
 import type { EntityDay } from '../entity/day.js';
 import type { Violation } from '../findings.js';
 import type { Signal } from '../monitor/signal.js';
-import { who } from '../monitor/who.js';
+import { formatEntities } from '../monitor/who.js';
 import { minus } from './kernels.js';
 import { coversDay, rounded } from './rule.js';
 
@@ -55,7 +55,7 @@ export function ruleSignals(feed: Feed, session: Session, violations: readonly V
       momentary: true,
       isolated: true,
       file: breaches[0].file,
-      summary: `Rule ${name} is broken by ${who(feed, entities)}`,
+      summary: `Rule ${name} is broken by ${formatEntities(feed, entities)}`,
       cause: `For ${feed.nameOf(entities[0])} on ${session.date}, ${breaches[0].detail}.`,
     };
   });

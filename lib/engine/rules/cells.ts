@@ -1,6 +1,6 @@
 import type { Feed, Field } from '../../feed/feed.js';
 import type { Check } from '../entity/check.js';
-import { type Finding, Presence, type Span } from '../entity/span.js';
+import { type EntityFrame, type Finding, Presence } from '../entity/frame.js';
 
 function breach({ name: field, required, min, above, max, type }: Field, value: number): Finding | undefined {
   if (Number.isNaN(value)) return required ? { type: 1, check: 'missing', field } : undefined;
@@ -19,8 +19,12 @@ const soundRange = ({ index, type, min = -Infinity, above, max = Infinity }: Fie
   most: max,
 });
 
-/** The first period from `first` on with a record whose value is outside the range, or the span's end. */
-function nextSuspect({ to, width, values, row }: Span, range: ReturnType<typeof soundRange>, first: number): number {
+/** The first period from `first` on with a record whose value is outside the range, or the frame's end. */
+function nextSuspect(
+  { to, width, values, row }: EntityFrame,
+  range: ReturnType<typeof soundRange>,
+  first: number,
+): number {
   const { index, whole, least, most } = range;
   for (let p = first; p < to; p++) {
     const value = values[p * width + index];
@@ -39,13 +43,13 @@ export class CellRules implements Check {
     this.ranges = feed.fields.map(soundRange);
   }
 
-  scan(span: Span): void {
+  scan(frame: EntityFrame): void {
     for (const range of this.ranges) {
-      for (let p = nextSuspect(span, range, span.from); p < span.to; p = nextSuspect(span, range, p + 1)) {
-        const finding = breach(this.feed.fields[range.index], span.values[p * span.width + range.index]);
+      for (let p = nextSuspect(frame, range, frame.from); p < frame.to; p = nextSuspect(frame, range, p + 1)) {
+        const finding = breach(this.feed.fields[range.index], frame.values[p * frame.width + range.index]);
         if (!finding || !this.feed.isEnabled(finding.check)) continue;
-        span.flag(p, finding);
-        span.presence[p] = Presence.invalid;
+        frame.flag(p, finding);
+        frame.presence[p] = Presence.invalid;
       }
     }
   }

@@ -1,6 +1,6 @@
 import type { Rule } from '../../feed/settings/rules.js';
 import type { Check } from '../entity/check.js';
-import { Presence } from '../entity/span.js';
+import { Presence } from '../entity/frame.js';
 import type { RuleParts } from './rule.js';
 
 /** Sums over the window, of values less an origin; the largest sums of squares since that was set; a ring of pairs. */
@@ -41,10 +41,10 @@ export function correlationRule(parts: RuleParts, { correlate, window, min, max 
   const [first, second] = correlate.map((name) => parts.values(name));
   const [low, high] = [(min ?? -1) - LEEWAY, (max ?? 1) + LEEWAY];
   const detail = `the correlation of ${correlate.join(' and ')} over ${window} records`;
-  return parts.check(PAIRS + 2 * window, (span, { state }) => {
-    const [xs, ys] = [first.of(span), second.of(span)];
-    for (let p = span.from; p < span.to; p++) {
-      if (span.presence[p] !== Presence.valid || Number.isNaN(xs[p] + ys[p])) continue;
+  return parts.check(PAIRS + 2 * window, (frame, { state }) => {
+    const [xs, ys] = [first.of(frame), second.of(frame)];
+    for (let p = frame.from; p < frame.to; p++) {
+      if (frame.presence[p] !== Presence.valid || Number.isNaN(xs[p] + ys[p])) continue;
       const at = PAIRS + 2 * state[NEXT];
       if (state[FULL]) add(state, at, -1);
       state[at] = xs[p];
@@ -56,8 +56,8 @@ export function correlationRule(parts: RuleParts, { correlate, window, min, max 
       }
       if (!state[FULL] || (state[QUIET] > 0 && --state[QUIET] > 0)) continue;
       const r = correlationOf(state, window, at);
-      if (!(r < low || r > high) || parts.isExcepted(span, p)) continue;
-      parts.flag(span, p, { field: correlate[0], observed: Number(r.toFixed(3)), low: min, high: max, detail });
+      if (!(r < low || r > high) || parts.isExcepted(frame, p)) continue;
+      parts.flag(frame, p, { field: correlate[0], observed: Number(r.toFixed(3)), low: min, high: max, detail });
       state[QUIET] = window;
     }
   });

@@ -5,27 +5,27 @@ import { compilePattern } from '../../feed/settings/expression/libraries.js';
 import { Names } from '../../feed/settings/expression/names.js';
 import type { Term, TextFunction } from '../../feed/settings/expression/term.js';
 import { textOf } from '../categories/texts.js';
-import type { Span } from '../entity/span.js';
+import type { EntityFrame } from '../entity/frame.js';
 import { KERNELS } from './kernels.js';
 
-type Fill = (out: Float64Array, span: Span) => void;
+type Fill = (out: Float64Array, frame: EntityFrame) => void;
 
 const MOST_TEXTS_KEPT = 50_000;
 
-/** A term's values for the span's entity, by period. They mean nothing where the period has no row. */
+/** A term's values for the frame's entity, by period. They mean nothing where the period has no row. */
 export class Values {
   private readonly out = new Float64Array(MOST_PERIODS);
-  private span?: Span;
+  private frame?: EntityFrame;
   private entity = '';
 
   constructor(private readonly fill: Fill) {}
 
   /** Worked out once for each entity, however many rules ask. */
-  of(span: Span): Float64Array {
-    if (span !== this.span || span.entity !== this.entity) {
-      this.fill(this.out, span);
-      this.span = span;
-      this.entity = span.entity;
+  of(frame: EntityFrame): Float64Array {
+    if (frame !== this.frame || frame.entity !== this.entity) {
+      this.fill(this.out, frame);
+      this.frame = frame;
+      this.entity = frame.entity;
     }
     return this.out;
   }
@@ -44,9 +44,9 @@ export function compile(feed: Feed, term: Term): Values {
 }
 
 /** A derived series' value in a period that holds a valid record, or NaN. */
-export function seriesReader(feed: Feed, name: string): (span: Span, period: number) => number {
+export function seriesReader(feed: Feed, name: string): (frame: EntityFrame, period: number) => number {
   const values = compile(feed, new Names(feed.settings).term(name));
-  return (span, period) => values.of(span)[period];
+  return (frame, period) => values.of(frame)[period];
 }
 
 const codeOf = (value: number | string): number => (typeof value === 'string' ? categoryCode(value) : value);
@@ -71,9 +71,9 @@ function fillFor(feed: Feed, term: Term): Fill {
     }
     case 'change': {
       const [now, before] = (['field', 'previous'] as const).map((op) => compile(feed, { ...term, op }));
-      return (out, span) => {
-        const [a, b] = [now.of(span), before.of(span)];
-        for (let p = span.from; p < span.to; p++) out[p] = span.lag[p] > 0 ? a[p] - b[p] : Number.NaN;
+      return (out, frame) => {
+        const [a, b] = [now.of(frame), before.of(frame)];
+        for (let p = frame.from; p < frame.to; p++) out[p] = frame.lag[p] > 0 ? a[p] - b[p] : Number.NaN;
       };
     }
     case 'lag':
@@ -99,7 +99,7 @@ function fillFor(feed: Feed, term: Term): Fill {
     case 'apply': {
       const kernel = KERNELS[term.operator];
       const [a, b = a, c = a] = term.args.map((arg) => compile(feed, arg));
-      return (out, span) => kernel(out, span.from, span.to, a.of(span), b.of(span), c.of(span));
+      return (out, frame) => kernel(out, frame.from, frame.to, a.of(frame), b.of(frame), c.of(frame));
     }
   }
 }
@@ -108,9 +108,9 @@ function membership(feed: Feed, { args: [subject], members }: Extract<Term, { op
   const named = subject.op === 'entity' ? members.map((member) => feed.nameOf(feed.idOf(String(member)))) : members;
   const codes = Float64Array.from(named, codeOf).sort();
   const values = compile(feed, subject);
-  return (out, span) => {
-    const cells = values.of(span);
-    for (let p = span.from; p < span.to; p++) {
+  return (out, frame) => {
+    const cells = values.of(frame);
+    for (let p = frame.from; p < frame.to; p++) {
       let [low, high] = [0, codes.length - 1];
       while (low < high) {
         const middle = (low + high) >> 1;
@@ -134,21 +134,21 @@ function textFunction(feed: Feed, { args: [subject], call, argument }: Extract<T
   const operate = onText(call, argument);
   const values = compile(feed, subject);
   const results = new Map<number, number>();
-  const resultFor = (span: Span, code: number) => {
-    const text = subject.op === 'entity' ? feed.nameOf(span.entity) : textOf(span, code);
+  const resultFor = (frame: EntityFrame, code: number) => {
+    const text = subject.op === 'entity' ? feed.nameOf(frame.entity) : textOf(frame, code);
     if (text === undefined) return Number.NaN;
     if (results.size >= MOST_TEXTS_KEPT) results.clear();
     const result = Number(operate(text));
     results.set(code, result);
     return result;
   };
-  return (out, span) => {
-    const codes = values.of(span);
+  return (out, frame) => {
+    const codes = values.of(frame);
     let [code, result] = [Number.NaN, Number.NaN];
-    for (let p = span.from; p < span.to; p++) {
-      if (span.row[p] >= 0 && codes[p] !== code) {
+    for (let p = frame.from; p < frame.to; p++) {
+      if (frame.row[p] >= 0 && codes[p] !== code) {
         code = codes[p];
-        result = results.get(code) ?? resultFor(span, code);
+        result = results.get(code) ?? resultFor(frame, code);
       }
       out[p] = result;
     }

@@ -12,9 +12,9 @@ function stir(state: number, word: number): number {
 /** One number for each period's values in some columns: a lone value itself, or a 52-bit hash. NaN if any is empty. */
 export function fingerprintOf(columns: readonly Values[]): Values {
   if (columns.length === 1) return columns[0];
-  return new Values((out, span) => {
-    const cells = columns.map((column) => column.of(span));
-    for (let p = span.from; p < span.to; p++) {
+  return new Values((out, frame) => {
+    const cells = columns.map((column) => column.of(frame));
+    for (let p = frame.from; p < frame.to; p++) {
       let high = 1;
       let low = 2;
       let isEmpty = false;

@@ -1,6 +1,6 @@
 import type { Feed } from '../../feed/feed.js';
 import type { Check } from '../entity/check.js';
-import { Presence, type Span } from '../entity/span.js';
+import { type EntityFrame, Presence } from '../entity/frame.js';
 
 export const groupKey = (field: string): string => `group:${field}`;
 
@@ -18,12 +18,12 @@ export class GroupCarrier implements Check {
     }
   }
 
-  scan(span: Span): void {
-    for (const field of this.fieldsOf.get(span.entity) ?? []) {
+  scan(frame: EntityFrame): void {
+    for (const field of this.fieldsOf.get(frame.entity) ?? []) {
       const { index } = this.feed.field(field);
-      for (let p = span.from; p < span.to; p++) {
-        const value = span.values[p * span.width + index];
-        if (span.presence[p] === Presence.valid && !Number.isNaN(value)) span.carry(p, groupKey(field), [value]);
+      for (let p = frame.from; p < frame.to; p++) {
+        const value = frame.values[p * frame.width + index];
+        if (frame.presence[p] === Presence.valid && !Number.isNaN(value)) frame.carry(p, groupKey(field), [value]);
       }
     }
   }

@@ -4,7 +4,7 @@ import { constraintType } from '../../feed/settings/expression/term.js';
 import { REMEMBERED } from '../../feed/settings/remembered.js';
 import type { Rule } from '../../feed/settings/rules.js';
 import type { Check } from '../entity/check.js';
-import { Presence } from '../entity/span.js';
+import { Presence } from '../entity/frame.js';
 import type { Violation } from '../findings.js';
 import { inOrder } from '../monitor/order.js';
 import type { Carried } from '../tally.js';
@@ -40,22 +40,22 @@ export function keyRule(parts: RuleParts, rule: KeyRule): Check {
   );
   const readers = [...key, ...dependent].map((name) => parts.cellReader(parts.term(name)));
   const carriedKey = rule.scope === 'feed' && carriedKeyOf(rule);
-  return parts.check(carriedKey ? 0 : ringSize(capacity, width), (span, { state }) => {
-    const prints = keyPrints.of(span);
-    const values = valuePrints.of(span);
-    const cellsAt = (p: number) => readers.map((read) => read(span, p) ?? '');
-    for (let p = span.from; p < span.to; p++) {
-      if (span.presence[p] !== Presence.valid) continue;
+  return parts.check(carriedKey ? 0 : ringSize(capacity, width), (frame, { state }) => {
+    const prints = keyPrints.of(frame);
+    const values = valuePrints.of(frame);
+    const cellsAt = (p: number) => readers.map((read) => read(frame, p) ?? '');
+    for (let p = frame.from; p < frame.to; p++) {
+      if (frame.presence[p] !== Presence.valid) continue;
       const print = prints[p] + 0;
       const value = width > 1 ? values[p] + 0 : 0;
-      if (Number.isNaN(print) || Number.isNaN(value) || parts.isExcepted(span, p)) continue;
+      if (Number.isNaN(print) || Number.isNaN(value) || parts.isExcepted(frame, p)) continue;
       if (carriedKey) {
-        span.carry(p, carriedKey, [print, value, ...cellsAt(p)]);
+        frame.carry(p, carriedKey, [print, value, ...cellsAt(p)]);
         continue;
       }
       const at = find(state, width, print);
       if (at < 0) remember(state, width, capacity, print, value);
-      else if (!agrees(state, width, at, value)) parts.flag(span, p, describe(rule, cellsAt(p)));
+      else if (!agrees(state, width, at, value)) parts.flag(frame, p, describe(rule, cellsAt(p)));
     }
   });
 }

@@ -1,7 +1,7 @@
 import type { Feed } from '../../feed/feed.js';
 import { MINUTE } from '../../feed/time.js';
-import type { Check, Own } from '../entity/check.js';
-import type { Span } from '../entity/span.js';
+import type { Check, CheckState } from '../entity/check.js';
+import type { EntityFrame } from '../entity/frame.js';
 
 const [COUNT, SAW_OPEN] = [0, 1];
 
@@ -17,21 +17,21 @@ export class MinimumRecords implements Check {
     this.fullSession = Math.ceil(((feed.calendar.close - feed.calendar.open) * MINUTE) / feed.period);
   }
 
-  resume({ state }: Own): void {
+  resume({ state }: CheckState): void {
     state.fill(0);
   }
 
-  scan(span: Span, { state }: Own): void {
-    const minimum = this.minimums.get(span.entity);
+  scan(frame: EntityFrame, { state }: CheckState): void {
+    const minimum = this.minimums.get(frame.entity);
     if (minimum === undefined) return;
-    const { from, to, session } = span;
+    const { from, to, session } = frame;
     if (from === 0) state.set([0, 1]);
-    for (let p = from; p < to; p++) if (span.row[p] >= 0) state[COUNT]++;
+    for (let p = from; p < to; p++) if (frame.row[p] >= 0) state[COUNT]++;
     const count = state[COUNT];
-    const over = to === session.periods || (span.final && to === session.due);
+    const over = to === session.periods || (frame.final && to === session.due);
     if (!over || count >= minimum || !state[SAW_OPEN]) return;
     const fitsShortDay = count >= Math.floor((minimum * session.due) / this.fullSession);
     const explanation = fitsShortDay ? 'the calendar: a short session' : undefined;
-    span.flag(to - 1, { type: 1, check: this.id, field: '', observed: count, low: minimum, explanation });
+    frame.flag(to - 1, { type: 1, check: this.id, field: '', observed: count, low: minimum, explanation });
   }
 }

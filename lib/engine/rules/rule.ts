@@ -4,7 +4,7 @@ import { constraintType, looksBack, type Term } from '../../feed/settings/expres
 import type { RuleSettings } from '../../feed/settings/rules.js';
 import { textOf } from '../categories/texts.js';
 import type { Check } from '../entity/check.js';
-import { type Finding, Presence, type Span } from '../entity/span.js';
+import { type EntityFrame, type Finding, Presence } from '../entity/frame.js';
 import { compile, type Values } from './evaluate.js';
 
 type Exception = NonNullable<RuleSettings['except']>[number];
@@ -70,30 +70,30 @@ export class RuleParts {
     return compile(this.feed, this.term(name));
   }
 
-  isExcepted(span: Span, period: number): boolean {
+  isExcepted(frame: EntityFrame, period: number): boolean {
     for (const { exception, condition } of this.exceptions) {
-      if (condition && condition.of(span)[period] !== 1) continue;
-      if (coversDay(this.feed, exception, span.entity, span.session.date)) return true;
+      if (condition && condition.of(frame)[period] !== 1) continue;
+      if (coversDay(this.feed, exception, frame.entity, frame.session.date)) return true;
     }
     return false;
   }
 
   /** Reads a term's value as people see it: a number, a text, or nothing for an empty cell. */
-  cellReader(term: Term): (span: Span, period: number) => number | string | undefined {
-    if (term.op === 'entity') return (span) => this.feed.nameOf(span.entity);
+  cellReader(term: Term): (frame: EntityFrame, period: number) => number | string | undefined {
+    if (term.op === 'entity') return (frame) => this.feed.nameOf(frame.entity);
     const values = compile(this.feed, term);
-    return (span, period) => {
-      const value = values.of(span)[period];
+    return (frame, period) => {
+      const value = values.of(frame)[period];
       if (Number.isNaN(value)) return undefined;
-      return term.type === 'text' ? textOf(span, value) : term.op === 'field' ? value : rounded(value);
+      return term.type === 'text' ? textOf(frame, value) : term.op === 'field' ? value : rounded(value);
     };
   }
 
   /** Reports a breach. A record that is wrong in itself is kept from the checks that follow, unless the rule is `info`. */
-  flag(span: Span, period: number, finding: Omit<Finding, 'type' | 'check'>): void {
+  flag(frame: EntityFrame, period: number, finding: Omit<Finding, 'type' | 'check'>): void {
     const { name: check, severity } = this.rule;
-    span.flag(period, { type: this.type, check, severity, ...finding });
-    if (severity !== 'info' && !this.isLate) span.presence[period] = Presence.invalid;
+    frame.flag(period, { type: this.type, check, severity, ...finding });
+    if (severity !== 'info' && !this.isLate) frame.presence[period] = Presence.invalid;
   }
 
   /** What a rule remembers is kept until its meaning changes, which neither its severity nor its exceptions do. */

@@ -1,7 +1,7 @@
 import type { Rule } from '../../feed/settings/rules.js';
 import { durationOf } from '../../feed/time.js';
 import type { Check } from '../entity/check.js';
-import { Presence } from '../entity/span.js';
+import { Presence } from '../entity/frame.js';
 import { minus } from './kernels.js';
 import { type RuleParts, rounded } from './rule.js';
 
@@ -49,10 +49,10 @@ export function stepRule(parts: RuleParts, rule: Rule<'order' | 'step' | 'speed'
   const subject = parts.values(field);
   const by = 'order' in rule && rule.by ? parts.values(rule.by) : undefined;
   const byTime = 'speed' in rule;
-  return parts.unbrokenCheck(STATE_SIZE, (span, { state }) => {
-    const { from, to, presence, session } = span;
-    const values = subject.of(span);
-    const places = by ? by.of(span) : byTime ? session.starts : undefined;
+  return parts.unbrokenCheck(STATE_SIZE, (frame, { state }) => {
+    const { from, to, presence, session } = frame;
+    const values = subject.of(frame);
+    const places = by ? by.of(frame) : byTime ? session.starts : undefined;
     if (perSession && from === 0) state[KNOWN] = 0;
     for (let p = from; p < to; p++) {
       // An invalid record is not judged, but it took its place in the sequence.
@@ -67,8 +67,8 @@ export function stepRule(parts: RuleParts, rule: Rule<'order' | 'step' | 'speed'
         fits(slope, state[LAST], value, distance) ||
         (state[KNOWN] === 2 && fits(slope, state[SOUND], value, place - state[SOUND_PLACE]));
       if (!sound) {
-        if (!parts.isExcepted(span, p)) {
-          parts.flag(span, p, { field, observed: value, ...rangeFrom(state[LAST], slope, distance) });
+        if (!parts.isExcepted(frame, p)) {
+          parts.flag(frame, p, { field, observed: value, ...rangeFrom(state[LAST], slope, distance) });
         }
         state[SOUND] = state[LAST];
         state[SOUND_PLACE] = state[LAST_PLACE];

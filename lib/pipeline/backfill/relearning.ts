@@ -1,4 +1,4 @@
-import { portray } from '../../engine/entity/portrait.js';
+import { portray } from '../../engine/entity/series.js';
 import { Shard } from '../../engine/entity/shard.js';
 import type { Incident, Overrides } from '../../engine/findings.js';
 import { HourMonitor } from '../../engine/monitor/hour-monitor.js';

@@ -1,5 +1,5 @@
 import type { EntityDay } from '../../engine/entity/day.js';
-import { type Portrait, portray } from '../../engine/entity/portrait.js';
+import { type EntitySeries, portray } from '../../engine/entity/series.js';
 import { Shard } from '../../engine/entity/shard.js';
 import { shardOf } from '../../feed/hash.js';
 import type { Cloud } from '../cloud.js';
@@ -16,7 +16,7 @@ import { hourlyWorkIn } from './work.js';
 /** What `learn` leaves for `close`, beside the new baseline. */
 export interface LearnedDays {
   days: EntityDay[];
-  portraits: Portrait[];
+  portraits: EntitySeries[];
 }
 
 /** Replays one shard's sealed session, learns from it and stores the next baseline. Only `close` puts that to use. */

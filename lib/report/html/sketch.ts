@@ -1,4 +1,4 @@
-import type { Portrait } from '../../engine/entity/portrait.js';
+import type { EntitySeries } from '../../engine/entity/series.js';
 import { Shard } from '../../engine/entity/shard.js';
 import type { Violation } from '../../engine/findings.js';
 import type { Records } from '../../engine/records.js';
@@ -34,7 +34,7 @@ export interface Sketch {
 
 const MOST = { panels: 4, flags: 60 };
 
-function recordsOf(feed: Feed, { periods }: Session, portraits: readonly Portrait[]): Records {
+function recordsOf(feed: Feed, { periods }: Session, portraits: readonly EntitySeries[]): Records {
   const { width } = feed;
   const room = portraits.length * periods;
   const [entity, period, values] = [new Uint32Array(room), new Uint16Array(room), new Float64Array(room * width)];
@@ -59,7 +59,7 @@ function recordsOf(feed: Feed, { periods }: Session, portraits: readonly Portrai
 const trFeeds = new WeakMap<Feed, Feed>();
 
 /** What TR makes of the same records. It starts afresh, so it says nothing of the session's first one. */
-function trGlitches(feed: Feed, session: Session, portraits: readonly Portrait[]): Violation[] {
+function trGlitches(feed: Feed, session: Session, portraits: readonly EntitySeries[]): Violation[] {
   const trFeed = trFeeds.get(feed) ?? new Feed({ ...feed.settings, detector: 'tr', groups: [] }, feed.table);
   trFeeds.set(feed, trFeed);
   const shard = new Shard(trFeed, () => false);
@@ -73,7 +73,7 @@ function column(values: Float64Array, digits: number, first = 0, step = 1): Valu
   return picked;
 }
 
-function panelOf(feed: Feed, { values, bands }: Portrait, { name, index, behaves }: Field, drawn: Field[]) {
+function panelOf(feed: Feed, { values, bands }: EntitySeries, { name, index, behaves }: Field, drawn: Field[]) {
   const amount = behaves === 'amount';
   const band = Object.hasOwn(bands, name) ? bands[name] : undefined;
   const digits = amount ? 2 : 6;
@@ -92,7 +92,7 @@ function panelOf(feed: Feed, { values, bands }: Portrait, { name, index, behaves
 }
 
 /** The fields that lead, and any other that was flagged against a range of its own. The flagged ones are kept first. */
-function fieldsToDraw(feed: Feed, { bands }: Portrait, violations: readonly Violation[]): Field[] {
+function fieldsToDraw(feed: Feed, { bands }: EntitySeries, violations: readonly Violation[]): Field[] {
   const flagged = new Set(violations.map(({ field }) => field));
   const need = ({ name, follows }: Field) => (flagged.has(name) ? 1 : 0) + (follows ? 0 : 1);
   return feed.fields
@@ -109,7 +109,7 @@ function fieldsToDraw(feed: Feed, { bands }: Portrait, violations: readonly Viol
 export function sketchesOf(
   feed: Feed,
   session: Session,
-  portraits: readonly Portrait[],
+  portraits: readonly EntitySeries[],
   violationsOf: (entity: string) => Violation[],
 ): Sketch[] {
   if (portraits.length === 0) return [];

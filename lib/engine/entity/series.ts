@@ -2,7 +2,7 @@ import type { Session } from '../../feed/calendar.js';
 import type { Shard } from './shard.js';
 
 /** One entity's session as the detector saw it. Arrays are by period, with NaN where there is nothing. */
-export interface Portrait {
+export interface EntitySeries {
   entity: string;
   day: number;
   /** Period after period, a value for each field. */
@@ -12,10 +12,10 @@ export interface Portrait {
 }
 
 /** Call it between the shard's `scoreSession` and `learn`. */
-export function portray(shard: Shard, session: Session, entity: string): Portrait | undefined {
+export function portray(shard: Shard, session: Session, entity: string): EntitySeries | undefined {
   const blank = (length: number) => new Float64Array(length).fill(Number.NaN);
-  const bands = new Map<string, Portrait['bands'][string]>();
-  const span = shard.retrace(entity, (period, series, expected, low, high) => {
+  const bands = new Map<string, EntitySeries['bands'][string]>();
+  const frame = shard.retrace(entity, (period, series, expected, low, high) => {
     const band = bands.get(series) ?? {
       expected: blank(session.periods),
       low: blank(session.periods),
@@ -24,10 +24,10 @@ export function portray(shard: Shard, session: Session, entity: string): Portrai
     bands.set(series, band);
     [band.expected[period], band.low[period], band.high[period]] = [expected, low, high];
   });
-  if (!span) return undefined;
-  const { from, to, width, row } = span;
+  if (!frame) return undefined;
+  const { from, to, width, row } = frame;
   const values = blank(session.periods * width);
   for (let p = from; p < to; p++)
-    if (row[p] >= 0) values.set(span.values.subarray(p * width, (p + 1) * width), p * width);
+    if (row[p] >= 0) values.set(frame.values.subarray(p * width, (p + 1) * width), p * width);
   return { entity, day: session.day, values, bands: Object.fromEntries(bands) };
 }

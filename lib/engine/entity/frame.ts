@@ -15,12 +15,12 @@ export type Finding = Omit<Violation, 'entity' | 'time' | 'detected'> & { time?:
 export type BandListener = (period: number, field: string, expected: number, low: number, high: number) => void;
 
 /** Some periods of one session, as the checks see them: filled for one entity after another. Arrays are by period. */
-export class Span {
+export class EntityFrame {
   entity = '';
   /** Whether the entity table lists it. */
   listed = false;
   readonly presence: Uint8Array;
-  /** A period's values start at `period * width`. The last valid record before the span follows the session's. */
+  /** A period's values start at `period * width`. The last valid record before the frame follows the session's. */
   readonly values: Float64Array;
   /** For a valid record, where the valid one before it starts in `values`, or -1. */
   readonly previous: Int32Array;
@@ -38,7 +38,7 @@ export class Span {
   readonly claimed: Uint8Array;
   /** The winning row's place in `records`, or -1. */
   readonly row: Int32Array;
-  /** Where the entity's last valid record before the span came from. */
+  /** Where the entity's last valid record before the frame came from. */
   lastSource = { file: '', line: 0 };
   /** Column after column, since an entity adds to the same few in period after period. */
   private readonly tallies: Float64Array;
@@ -51,7 +51,7 @@ export class Span {
     readonly to: number,
     readonly records: Records,
     readonly width: number,
-    /** Whether the input ends with this span, so that nothing can wait for a later record. */
+    /** Whether the input ends with this frame, so that nothing can wait for a later record. */
     readonly final: boolean,
     /** Told the expected range of each record, when someone wants to draw it. */
     readonly band?: BandListener,

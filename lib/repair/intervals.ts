@@ -4,7 +4,7 @@ import type { Notice, Violation } from '../engine/findings.js';
 export type TimedNotice = Notice & { time: number };
 
 /** A glitch, and the stretch of time that it covers. */
-export interface Trouble extends Violation {
+export interface GlitchInterval extends Violation {
   readonly from: number;
   /** Infinite while its run goes on. */
   to: number;
@@ -23,7 +23,7 @@ const RUNS: Record<Notice['condition'], RegExp> = {
 };
 
 /** The detector flags a run once, when it is sure. The notice that it gives then says when the run began. */
-export function troubleOf(glitch: Violation, notices: readonly TimedNotice[]): Trouble {
+export function intervalOf(glitch: Violation, notices: readonly TimedNotice[]): GlitchInterval {
   const run = notices.find(
     ({ time, field, condition, phase }) =>
       time === glitch.time &&
@@ -36,11 +36,11 @@ export function troubleOf(glitch: Violation, notices: readonly TimedNotice[]): T
 }
 
 /** Ends a trouble's run, if one of its entity's notices says so. */
-export function followRun(trouble: Trouble, notices: readonly TimedNotice[]): void {
-  if (trouble.to !== Infinity) return;
+export function followRun(interval: GlitchInterval, notices: readonly TimedNotice[]): void {
+  if (interval.to !== Infinity) return;
   const end = notices.find(
     ({ time, source, phase }) =>
-      time > trouble.time && source === trouble.source && (phase === 'ended' || phase === 'normal'),
+      time > interval.time && source === interval.source && (phase === 'ended' || phase === 'normal'),
   );
-  if (end) trouble.to = end.time;
+  if (end) interval.to = end.time;
 }
