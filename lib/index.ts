@@ -1,5 +1,5 @@
 // What a program gets from `import ... from 'feedwatch'`. The CDK construct is in 'feedwatch/cdk'.
-export type { Alert, Incident, Severity, Violation } from './engine/findings.js';
+export type { Alert, Cause, Incident, Severity, Violation } from './engine/findings.js';
 export type { HourRow } from './engine/monitor/hours.js';
 export type { EntityRow } from './engine/monitor/ledger.js';
 export { UserError } from './feed/errors.js';

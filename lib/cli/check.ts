@@ -8,6 +8,7 @@ import { progressBar } from './progress.js';
 export interface CheckCommandOptions extends FeedOptions {
   out: string;
   reference?: string;
+  until?: string;
   failOn?: Severity;
   workers?: number;
 }

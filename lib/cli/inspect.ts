@@ -23,7 +23,7 @@ const LONGEST_NAME = 60;
 
 /** The files and settings on the command line or, with no files named, those of the check whose results are in `out`. */
 async function sourceOf(paths: string[], { date: _, out, ...given }: InspectCommandOptions) {
-  if (paths.length > 0) return { feed: await feedFrom(given), paths, reference: given.reference };
+  if (paths.length > 0) return { feed: await feedFrom(given), paths, reference: given.reference, until: undefined };
   const [option] = Object.keys(given);
   if (option) throw new UserError(`--${option} needs the files to be named too. Without them, the last check's hold.`);
   const inputs = lastInputs(out);
@@ -76,8 +76,8 @@ export async function inspect(entity: string, given: string[], options: InspectC
   const { date } = options;
   if (!dateSchema.safeParse(date).success) throw new UserError('Give --date as a date such as 2024-07-04.');
   const out = resolve(options.out);
-  const { feed, paths, reference } = await sourceOf(given, options);
-  const inspection = await inspectFiles(feed, paths, { entity, day: dayOf(date), out, reference });
+  const { feed, paths, reference, until } = await sourceOf(given, options);
+  const inspection = await inspectFiles(feed, paths, { entity, day: dayOf(date), out, reference, until });
   const name = feed.nameOf(inspection.entity).replace(/[^\p{L}\p{N}.-]/gu, '_');
   const page = `inspect-${name.slice(0, LONGEST_NAME)}-${date}.html`;
   try {

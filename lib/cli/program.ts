@@ -12,6 +12,7 @@ export function program(): Command {
     .argument('<path...>', 'files, or folders to search')
     .option('--out <dir>', 'where the results go', 'feedwatch-results')
     .option('--reference <path>', 'daily values from an independent source')
+    .option('--until <when>', 'data is due up to this date, time, or now; the default is the last close')
     .addOption(
       new Option('--fail-on <severity>', 'exit with 1 at this severity').choices(['info', 'warning', 'critical']),
     )

@@ -27,34 +27,42 @@ export interface Violation {
   /** A rule's own severity. */
   severity?: Severity;
   explanation?: string;
+  /** Set where it stands for a run of periods, which began earlier and lasts until the `RunEnd` with this id. */
+  run?: { id: string; since: number };
 }
 
-/** A state that an entity can stay in. */
-export type Condition = 'silent' | 'frozen' | 'zero' | 'unit' | 'low' | 'high';
-
-/** The entity layer's word that a condition began, became grave, ended, or is now accepted as normal. */
-export interface Notice {
-  entity: string;
-  /** The check that speaks, since several can hold an entity in the same condition. */
-  source: string;
-  /** The name of the glitch that goes with it. */
-  check: string;
-  condition: Condition;
-  phase: 'began' | 'grave' | 'ended' | 'normal';
-  /** The start of the condition's first period. */
-  since: number;
-  field: string;
-  /** How it compares with what is expected, as a factor, for `unit`, `low` and `high`. */
-  ratio?: number;
-  detail?: string;
-  /** The entity's latest file. */
-  file?: string;
-}
+/** What is wrong with the data. */
+export type Cause =
+  | 'missing'
+  | 'frozen'
+  | 'replayed'
+  | 'twin'
+  | 'zeros'
+  | 'empty'
+  | 'placeholder'
+  | 'invalid'
+  | 'duplicates'
+  | 'scale'
+  | 'shift'
+  | 'precision'
+  | 'cumulative'
+  | 'clock'
+  | 'schema'
+  | 'split'
+  | 'spike'
+  | 'noise'
+  | 'unreadable'
+  | 'late'
+  | 'mismatch'
+  | 'unknown';
 
 export interface Incident {
   /** Stable across retries and replays. A pager deduplicates on it. */
   id: string;
+  /** What it was first seen as. */
   kind: string;
+  /** What is wrong, as far as is known by now. */
+  cause: Cause;
   severity: Severity;
   started: number;
   detected: number;
@@ -62,13 +70,18 @@ export interface Incident {
   resolution?: 'recovered' | 'new normal';
   /** Whether a person was notified. */
   alerted: boolean;
+  /** Set while a mute is all that keeps it from alerting. */
+  muted?: boolean;
   summary: string;
-  /** The likely cause, or what the entities have in common. */
+  /** The likely cause and what the entities have in common, or why no one was notified. */
   explanation: string;
-  /** Ids, the worst first. */
+  /** The setting or step that helps. */
+  advice?: string;
+  /** The ids of all that it has touched, the worst first. */
   entities: string[];
-  /** How many were affected when it was last told, where not all could be named yet. */
-  affected?: number;
+  /** Those that have not recovered, where some have. */
+  ongoing?: string[];
+  fields?: string[];
   observed?: string;
   expected?: string;
   file?: string;
@@ -84,12 +97,15 @@ export interface Digest {
   /** The session's incidents that alerted no one. */
   quiet: Incident[];
   stillOpen: Incident[];
+  /** Changes across the feed that are too slight for an incident. */
+  notes?: string[];
   warmingUp: number;
 }
 
 /** A message for people. A retry repeats its `id`. */
 export type Alert = { id: string; time: number; severity: Severity } & (
-  | { phase: 'opened' | 'escalated' | 'resolved'; incident: Incident }
+  | { phase: 'opened' | 'resolved'; incident: Incident }
+  | { phase: 'escalated'; incident: Incident /** Set unless its severity has risen. */; update?: boolean }
   | { phase: 'digest'; digest: Digest }
 );
 

@@ -13,6 +13,8 @@ export interface Records {
   readonly period: Uint16Array;
   readonly file: Uint32Array;
   readonly line: Uint32Array;
+  /** The files' column lists, where they are known, and each row's place among them. */
+  readonly columns?: { lists: readonly (string | undefined)[]; of: Uint32Array };
   /** As in `Rows`. */
   readonly values: Float64Array;
   readonly categories: readonly string[];
@@ -25,6 +27,7 @@ export class UniformRecords implements Records {
   readonly count;
   readonly entities;
   readonly files;
+  readonly columns;
   readonly entity;
   readonly period;
   readonly file;
@@ -37,6 +40,7 @@ export class UniformRecords implements Records {
     this.count = records.count;
     this.entities = records.entities;
     this.files = records.files;
+    this.columns = { lists: records.columns?.lists ?? [], of: records.columns?.of ?? records.file };
     this.entity = records.entity;
     this.period = records.period;
     this.file = records.file;

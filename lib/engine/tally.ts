@@ -1,8 +1,10 @@
-import type { Notice, Violation } from './findings.js';
+import type { Feed } from '../feed/feed.js';
+import type { Episode } from './episodes/episode.js';
+import type { Violation } from './findings.js';
 
-/** Values that a check hands to the feed layer, for a rule across entities. */
+/** Values that a check hands to the monitor, for a rule across entities. */
 export interface Carried {
-  /** Whom they are for. */
+  /** The rule that they are for. */
   key: string;
   entity: string;
   values: (number | string)[];
@@ -10,35 +12,43 @@ export interface Carried {
   line: number;
 }
 
-/** What the entity layer found in one period. Plain JSON. */
+/** A hash of each entity's record, by column, for finding entities that carry the same records. */
+export interface Fingerprints {
+  entities: string[];
+  /** `Fingerprint.width` numbers for each entity. */
+  numbers: number[];
+}
+
+export enum Fingerprint {
+  hash,
+  /** Decades against another entity having this record by chance. It is negated while the entity warms up. */
+  information,
+  /** How far the record is from the entity's one before, as a share. */
+  step,
+  width,
+}
+
+/** The first period after a run of glitches. See `Violation.run`. */
+export interface RunEnd {
+  entity: string;
+  run: string;
+}
+
+/** What the checks found in one period. Plain JSON. */
 export interface PeriodResult {
   /** Whole numbers only, so that their sum is the same in any order. See `Column`. */
   tally: number[];
   violations: Violation[];
-  notices: Notice[];
+  episodes: Episode[];
+  runEnds: RunEnd[];
   carried: Carried[];
+  fingerprints: Fingerprints;
+  /** The live entities, given only if none of the shard's reported. */
+  silent: string[];
 }
 
 /** Fractions are tallied in these units. */
 export const TALLY_UNIT = 10_000;
-
-/** The shares of the feed that a feed-wide fault is supposed to hit, in turn. */
-export const FAULT_SHARES = [0.05, 0.3, 0.95] as const;
-
-/** Offsets within the columns of a condition that may be feed-wide. */
-export enum Spread {
-  /** Entities whose chance of the condition is known. */
-  watched = 0,
-  affected = 1,
-  /** The sum of those chances. */
-  expected = 2,
-  /** For each of the three `FAULT_SHARES`, the log likelihood ratio that the affected entities give it. */
-  evidence = 3,
-  width = evidence + 3,
-}
-
-/** The symptoms that are counted across the feed. */
-export type SpreadName = 'silent' | 'flat' | 'stale' | 'zero';
 
 /** A histogram of natural logarithms, centred on zero. */
 export enum Histogram {
@@ -48,22 +58,21 @@ export enum Histogram {
 
 export enum Column {
   records = 0,
-  /** Entities that have ever reported, or that the table expects. */
+  /** Entities that have reported or that the table expects, and that have not been retired. */
   live = 1,
-  silent = 2,
-  flat = silent + Spread.width,
-  zero = flat + Spread.width,
-  stale = zero + Spread.width,
-  /** Each entity's move against its own recent moves. */
-  moves = stale + Spread.width,
-  /** Each entity's amount against its own recent amounts. */
-  amounts = moves + Histogram.bins,
-  width = amounts + Histogram.bins,
+  /** Those of them that have warmed up. */
+  warm = 2,
+  /** In tally units: the records that retired entities would have sent. */
+  retired = 3,
+  /** In tally units: the evidence, in decades, of all the absent records. */
+  absence = 4,
+  /** A histogram for each field: each entity's move or amount against its own recent ones. */
+  histograms = 5,
 }
 
-const ZEROS = Array.from({ length: Column.width }, () => 0);
+export const histogramOf = (field: number): number => Column.histograms + field * Histogram.bins;
 
-export const emptyTally = (): number[] => ZEROS.slice();
+export const tallyWidth = ({ width }: Pick<Feed, 'width'>): number => histogramOf(width);
 
 export function binOf(logRatio: number): number {
   const bin = logRatio / Histogram.step + Histogram.bins / 2;
@@ -84,13 +93,20 @@ export function medianOf(tally: readonly number[], column: number, fewest: numbe
 /** One period's results from several shards, as one. */
 export function mergeResults(results: readonly PeriodResult[]): PeriodResult {
   if (results.length === 1) return results[0];
-  const tally = emptyTally();
-  for (const result of results) for (let i = 0; i < result.tally.length; i++) tally[i] += result.tally[i];
+  const tally = results[0].tally.slice();
+  for (const result of results.slice(1)) for (let i = 0; i < tally.length; i++) tally[i] += result.tally[i];
+  const all = <T>(of: (result: PeriodResult) => T[]): T[] => ([] as T[]).concat(...results.map(of));
   return {
     tally,
-    violations: results.flatMap((result) => result.violations),
-    notices: results.flatMap((result) => result.notices),
-    carried: results.flatMap((result) => result.carried),
+    violations: all(({ violations }) => violations),
+    episodes: all(({ episodes }) => episodes),
+    runEnds: all(({ runEnds }) => runEnds),
+    carried: all(({ carried }) => carried),
+    fingerprints: {
+      entities: all(({ fingerprints }) => fingerprints.entities),
+      numbers: all(({ fingerprints }) => fingerprints.numbers),
+    },
+    silent: all(({ silent }) => silent),
   };
 }
 

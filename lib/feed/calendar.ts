@@ -12,6 +12,8 @@ export interface Session {
   readonly periods: number;
   /** How many periods a record is due in: all but the one stamped at the close. */
   readonly due: number;
+  /** Whether it closes early. */
+  readonly isShort: boolean;
   /** When each period starts, and last, when the final one ends. */
   readonly starts: Float64Array;
   /** Each period's start on the wall clock, in minutes since midnight. */
@@ -96,6 +98,15 @@ export class Calendar {
     return exception === 'early' ? this.shortened(NYSE_EARLY_CLOSE) : this.close;
   }
 
+  private closesEarly(day: number): boolean {
+    const { name, opened, earlyClose } = this.settings;
+    const date = dateOf(day);
+    if (date in earlyClose) return true;
+    return (
+      name === 'nyse' && !opened.includes(date) && this.exceptionsOf(Number(date.slice(0, 4))).get(day) === 'early'
+    );
+  }
+
   private shortened(close: number): number | undefined {
     if (this.period === DAY) return this.close;
     const minute = Math.min(this.close, this.extend(close));
@@ -124,6 +135,7 @@ export class Calendar {
       weekday: weekdayOf(day),
       periods: starts.length - 1,
       due,
+      isShort: this.closesEarly(day),
       starts: Float64Array.from(starts),
       minutes: Uint16Array.from(starts.slice(0, -1), (time) => (this.zone.wallOf(time) - day * DAY) / MINUTE),
     };

@@ -17,3 +17,10 @@ export function median(values: readonly number[]): number {
   const sorted = Float64Array.from(values).sort();
   return (sorted[(sorted.length - 1) >> 1] + sorted[sorted.length >> 1]) / 2;
 }
+
+/** The natural log of the number of ways to pick `k` of `n`. */
+export function logChoose(n: number, k: number): number {
+  let total = 0;
+  for (let i = 1; i <= Math.min(k, n - k); i++) total += Math.log((n - i + 1) / i);
+  return total;
+}

@@ -12,6 +12,8 @@ export interface Rows {
   readonly values: Float64Array;
   /** The texts of the categories in `values`. */
   readonly categories: readonly string[];
+  /** The `columnList` of the table that they are from. */
+  readonly columns?: string;
 }
 
 /** Below this many numbers, a loop is quicker than the calls that copy them at once. */

@@ -22,6 +22,7 @@ export class Batch {
   /** The next row's values are written here, from `offset` on, before it is added. */
   readonly values: Float64Array;
   offset = 0;
+  private columns: string | undefined = undefined;
   private count = 0;
   private readonly buffers;
   private readonly width: number;
@@ -37,6 +38,12 @@ export class Batch {
     this.buffers = buffersFor(feed);
     this.values = this.buffers.values;
     this.width = feed.width;
+  }
+
+  /** Starts on the rows of a table with some columns. */
+  begin(columns: string): void {
+    this.flush();
+    this.columns = columns;
   }
 
   codeOf(category: string): number {
@@ -73,6 +80,7 @@ export class Batch {
       line: buffers.line.subarray(0, count),
       values: buffers.values.subarray(0, this.offset),
       categories: [...this.categories.keys()],
+      columns: this.columns,
     };
     this.count = 0;
     this.offset = 0;

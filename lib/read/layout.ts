@@ -1,8 +1,9 @@
+import { columnList } from '../feed/columns.js';
 import type { Feed } from '../feed/feed.js';
 import { DAY } from '../feed/time.js';
 import { dateInPath, entityByPattern, entityInPath, folderOf, stemOf } from './entity-path.js';
 import type { Heading } from './find-header.js';
-import { looksLikeData } from './header.js';
+import { type Header, looksLikeData } from './header.js';
 import { memoByObject } from './memo.js';
 import { entityNames, isBarFeed, PRICES } from './names.js';
 import { baseName } from './non-data.js';
@@ -14,6 +15,8 @@ import { type TimeColumns, timeColumns } from './time-columns.js';
 export interface Layout extends Heading, TimeColumns {
   /** The same for files of one kind. */
   readonly name: string;
+  /** Its `columnList`. */
+  readonly columns: string;
   readonly pathDate?: string;
   /** The zone of times that have no offset. */
   readonly timezone: string;
@@ -65,6 +68,24 @@ function vendorScale({ vendor, header, sample }: Heading, path: string): number 
   return most(prices, (text) => /^\d+$/.test(text) && Number(text) >= scale / 1000) ? scale : undefined;
 }
 
+/** A feed's files mostly share a header, and so one text. */
+const columnsOf = memoByObject(({ written, fields }: Header) => {
+  const lists: string[] = [];
+  return (isLoneRecord: boolean, feed: Feed): string => {
+    if (lists[+isLoneRecord]) return lists[+isLoneRecord];
+    const lacked = feed.fields.filter(({ index }) => fields[index] < 0);
+    // A lone JSON record that leaves out a key has an empty cell, and no other columns.
+    const implied = isLoneRecord ? lacked.map(({ name, column }) => String(column ?? name)) : [];
+    const absent = isLoneRecord ? [] : lacked.flatMap(({ name, required }) => (required ? name : []));
+    const byPosition = feed.fields.every(({ column }) => typeof column === 'number');
+    lists[+isLoneRecord] = columnList(
+      [...written.map((name, i) => (byPosition ? `column ${i + 1}` : name)), ...implied],
+      absent,
+    );
+    return lists[+isLoneRecord];
+  };
+});
+
 /** Works out a table's layout, or refuses it with what is missing. */
 export function layoutOf(heading: Heading, table: Table, path: string, feed: Feed): Layout {
   const { header, sample, vendor } = heading;
@@ -76,8 +97,8 @@ export function layoutOf(heading: Heading, table: Table, path: string, feed: Fee
     throw lacking(heading, table, path, `${what}; name the column, or the two, in \`input.time\``);
   }
   const missing = feed.fields.filter(({ required, index }) => required && header.fields[index] < 0);
-  // A lone JSON record that leaves out a key has an empty cell, not another layout.
-  if (missing.length > 0 && !(table.keyed && sample.length === 1 && missing.length * 2 < feed.width)) {
+  // A file that has most of its fields is read, and the engine tells of the others.
+  if (missing.length * 2 > feed.width) {
     const [{ name }] = missing;
     const preset = feed.settings.preset === 'minute-bars' ? ', beside `preset: minute-bars`' : '';
     const remedy = `set \`fields.${name}.column\`, or \`fields.${name}.required: false\`${preset}`;
@@ -114,6 +135,7 @@ export function layoutOf(heading: Heading, table: Table, path: string, feed: Fee
     dateAt: vendor?.millisecondClock ? -1 : time.dateAt,
     clockAt: vendor?.millisecondClock ? 0 : time.clockAt,
     name: byPosition ? 'columns by position' : (heading.supplied ?? names.join()),
+    columns: columnsOf(header)(Boolean(table.keyed && sample.length === 1), feed),
     pathDate,
     timezone: input.timezone ?? ownZone ?? feed.zone.name,
     entity,

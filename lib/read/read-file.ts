@@ -26,6 +26,7 @@ function readTable(table: Table, path: string, feed: Feed, conventions: Conventi
   const open = (heading: Heading) => {
     const layout = layoutOf(heading, table, path, feed);
     ledger.report.header ??= layout.name;
+    ledger.batch.begin(layout.columns);
     for (const assumption of layout.assumptions) ledger.assume(assumption);
     return { layout, reader: new RowReader(feed, table, layout, conventions, ledger) };
   };
@@ -98,5 +99,6 @@ export async function readFile(
   );
   const report = ledger.close();
   if (refusal) report[refusal instanceof NotData && report.rows === 0 ? 'skipped' : 'refused'] = refusal.message;
+  else if (report.rows === 0) report.refused = 'it holds no rows';
   return report;
 }

@@ -37,7 +37,7 @@ export function* deliveriesOf(
   const places = rowsByEntity(records);
   const findings = new Map<string, Omit<Delivery, 'rows'>>();
   const findingsOf = (entity: string) => {
-    const found = findings.get(entity) ?? { glitches: [], notices: [] };
+    const found = findings.get(entity) ?? { glitches: [], runEnds: [] };
     findings.set(entity, found);
     return found;
   };
@@ -45,8 +45,8 @@ export function* deliveriesOf(
   for (const glitch of result?.glitches ?? []) {
     if (glitch.check !== 'unreadable') findingsOf(glitch.entity).glitches.push(glitch);
   }
-  for (const { time, notices } of result?.periods ?? []) {
-    for (const notice of notices) findingsOf(notice.entity).notices.push({ ...notice, time });
+  for (const { time, runEnds } of result?.periods ?? []) {
+    for (const { entity, run } of runEnds) findingsOf(entity).runEnds.push({ run, time });
   }
   for (const [entity, found] of findings) {
     yield [entity, { ...found, rows: rowsAt(feed, day, records, places.get(entity) ?? new Uint32Array(0)) }];

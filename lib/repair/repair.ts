@@ -68,7 +68,7 @@ async function withIntake<T>(
 
 /** Scores an intake, shows each session to `take`, and returns the glitches for each 100 rows. */
 async function distortionOf(intake: Intake, take?: (result: SessionResult) => void): Promise<number> {
-  const replay = new Replay(intake);
+  const replay = new Replay(intake, { until: intake.last });
   let glitches = intake.unplaced.length;
   for await (const result of replay.sessions()) {
     glitches += result.glitches.length;

@@ -2,7 +2,7 @@ import type { Violation } from '../engine/findings.js';
 import type { Feed } from '../feed/feed.js';
 import type { Policy } from '../feed/settings/repair.js';
 import { fill } from './fill.js';
-import { followRun, type GlitchInterval, intervalOf, type TimedNotice } from './intervals.js';
+import { followRun, type GlitchInterval, intervalOf, type TimedRunEnd } from './intervals.js';
 import { orderRows } from './keys.js';
 import { isAboutKey, type PolicyOf } from './policies.js';
 import { CONTEXT_ROWS, pull } from './pull.js';
@@ -24,7 +24,7 @@ export interface Delivery {
   /** By file and line. */
   rows: Row[];
   glitches: Violation[];
-  notices: TimedNotice[];
+  runEnds: TimedRunEnd[];
 }
 
 export interface Finished {
@@ -80,7 +80,7 @@ export class Track {
     return { rows: this.rows.splice(0, done), flagged };
   }
 
-  private take({ rows, glitches, notices }: Delivery, flagged: Finished['flagged']): void {
+  private take({ rows, glitches, runEnds }: Delivery, flagged: Finished['flagged']): void {
     const { policyOf } = this.workshop;
     this.rows = this.rows.concat(orderRows(rows, policyOf));
     for (const glitch of glitches) {
@@ -88,9 +88,9 @@ export class Track {
       if (glitch.type <= 2) for (const row of rowsWithin(this.rows, glitch.time, glitch.time + 1)) row.invalid = true;
       const policy = policyOf(glitch.check);
       if (policy === 'flag') flagged.push({ glitch });
-      if (policy !== 'keep') this.tasks.push({ interval: intervalOf(glitch, notices), policy, sessionsWaited: 0 });
+      if (policy !== 'keep') this.tasks.push({ interval: intervalOf(glitch), policy, sessionsWaited: 0 });
     }
-    for (const { interval } of this.tasks) followRun(interval, notices);
+    for (const { interval } of this.tasks) followRun(interval, runEnds);
     // A spike within a run of wrong units is measured once the run is right.
     this.tasks.sort((a, b) => Number(b.policy === 'rescale') - Number(a.policy === 'rescale'));
   }

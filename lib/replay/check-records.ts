@@ -6,6 +6,7 @@ import { UserError } from '../feed/errors.js';
 import type { Feed } from '../feed/feed.js';
 import { categoryCode } from '../feed/hash.js';
 import type { RowCounts, Rows } from '../feed/rows.js';
+import type { Until } from './extent.js';
 import { Intake } from './intake.js';
 import { Replay } from './replay.js';
 
@@ -55,10 +56,14 @@ function rowsOf(feed: Feed, records: readonly FeedRecord[]): Rows {
 }
 
 /** Runs the engine over records in any order, exactly as `feedwatch check` runs it over files. */
-export async function checkRecords(feed: Feed, records: Iterable<FeedRecord>): Promise<Findings> {
+export async function checkRecords(
+  feed: Feed,
+  records: Iterable<FeedRecord>,
+  options: { until?: Until } = {},
+): Promise<Findings> {
   const intake = await Intake.ofRows(feed, rowsOf(feed, [...records]));
   try {
-    const replay = new Replay(intake);
+    const replay = new Replay(intake, { until: options.until });
     const sessions: Pick<Findings, 'glitches' | 'explained' | 'hours' | 'incidents' | 'alerts'>[] = [];
     for await (const { glitches, explained, hours, incidents, alerts } of replay.sessions()) {
       sessions.push({ glitches, explained, hours, incidents, alerts });

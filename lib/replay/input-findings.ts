@@ -26,14 +26,16 @@ export function inputGlitches({ notes, unplaced }: Intake): Violation[] {
   ];
 }
 
-/** One incident for all the files of which nothing, or only a part, could be used. It is dated at the data's end. */
-export function inputIncident({ feed, notes, unplaced, first, last }: Intake): Incident | undefined {
+/** One incident for all the files of which nothing, or only a part, could be used. It is dated at `end`. */
+export function inputIncident({ feed, notes, unplaced, first, last }: Intake, end: number): Incident | undefined {
   const lost = [...notes.refused, ...unplaced.filter(({ time }) => time === undefined)];
   if (lost.length === 0) return undefined;
-  const time = first <= last ? last : Number.NaN;
+  const time = first <= last ? end : Number.NaN;
   return {
     id: `${feed.settings.name}-files`,
     kind: 'files',
+    cause: 'unreadable',
+    advice: 'Replace the file, or change the setting that the reason names.',
     severity: 'warning',
     started: time,
     detected: time,
@@ -48,7 +50,10 @@ export function inputIncident({ feed, notes, unplaced, first, last }: Intake): I
 const inFileOrder = (remarks: Map<string, Remark>): Remark[] => [...remarks.values()].sort((a, b) => a.first - b.first);
 
 /** What the user should know of how the files were read. */
-export function inputRemarks({ feed, notes, catalogue, last }: Intake): { assumptions: string[]; warnings: string[] } {
+export function inputRemarks(
+  { feed, notes, catalogue, last }: Intake,
+  until: number,
+): { assumptions: string[]; warnings: string[] } {
   const where = ({ files, first }: Remark) => `${catalogue.files[first]}${files > 1 ? ` and ${files - 1} more` : ''}`;
   const warnings = inFileOrder(notes.warnings).map((remark) => `${remark.text} (${where(remark)})`);
   const [usual, ...others] = inFileOrder(notes.headers).sort((a, b) => b.files - a.files);
@@ -57,10 +62,12 @@ export function inputRemarks({ feed, notes, catalogue, last }: Intake): { assump
     const rest = others.length > HEADERS_NAMED ? `; and ${others.length - HEADERS_NAMED} more` : '';
     warnings.push(`The header changes within the feed, from "${usual.text}" to ${named.join('; ')}${rest}.`);
   }
-  const end = Number.isFinite(last) ? feed.calendar.locate(last) : undefined;
+  const end = Number.isFinite(last) && until <= last ? feed.calendar.locate(last) : undefined;
   if (end && end.period + 1 < end.session.due) {
     const records = plural(feed.settings.words.record);
-    warnings.push(`The ${records} end at ${clockText(feed, last)}, before the close. Nothing later was checked.`);
+    warnings.push(
+      `The ${records} end at ${clockText(feed, last)}, before the close. Nothing later was checked; see --until.`,
+    );
   }
   return { assumptions: inFileOrder(notes.assumptions).map(({ text }) => text), warnings };
 }

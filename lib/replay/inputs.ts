@@ -11,6 +11,8 @@ export interface Inputs {
   folder: string;
   paths: string[];
   reference?: string;
+  /** The instant that `--until` named. */
+  until?: number;
   settings: unknown;
 }
 

@@ -16,6 +16,7 @@ export interface InspectOptions {
   day: number;
   out: string;
   reference?: string;
+  until?: number;
 }
 
 export interface Inspection {
@@ -53,7 +54,11 @@ export async function inspectFiles(feed: Feed, paths: string[], options: Inspect
   const intake = await Intake.of(feed, inputFiles(feed, paths, options.reference, new OutFolder(options.out)));
   try {
     const entity = findEntity(intake, options.entity);
-    const replay = new Replay(intake, { reference, portray: (session) => (session.day === day ? [entity] : []) });
+    const replay = new Replay(intake, {
+      reference,
+      until: options.until,
+      portray: (session) => (session.day === day ? [entity] : []),
+    });
     const report = new ReportBuilder(feed);
     const incidents = new Map<string, Incident>();
     let warmingUp = true;

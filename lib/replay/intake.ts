@@ -1,6 +1,6 @@
 import { availableParallelism } from 'node:os';
 import type { Feed } from '../feed/feed.js';
-import { sum } from '../feed/lists.js';
+import { OutOfSessionCounter, rowsIn } from '../feed/out-of-session.js';
 import type { Rejection, Rows } from '../feed/rows.js';
 import type { ListedFile } from '../read/list-files.js';
 import { DayIndex } from './day-index.js';
@@ -39,8 +39,10 @@ function threadsFor(files: readonly ListedFile[]): number {
 export class Intake {
   readonly lanes: LaneHandle[];
   notes: FileNotesData = new FileNotes().data;
-  catalogue: Catalogue = { files: [], entities: [], renumbering: [], categories: [] };
+  catalogue: Catalogue = { files: [], entities: [], renumbering: [], columns: [], columnsOf: [], categories: [] };
+  /** The rows outside the calendar's hours: how many, and whose. */
   outOfSession = 0;
+  readonly outside: OutOfSessionCounter;
   /** The earliest and latest times of rows in a session. Without any, `first` is above `last`. */
   first = Infinity;
   last = -Infinity;
@@ -52,6 +54,7 @@ export class Intake {
     readonly feed: Feed,
     threads: number,
   ) {
+    this.outside = new OutOfSessionCounter(feed);
     this.descriptors = openSpools(threads);
     this.index = new DayIndex(feed.calendar, threads, [], []);
     const { settings, table } = feed;
@@ -115,13 +118,20 @@ export class Intake {
     const entities = [...new Set(parts.flatMap((part) => part.entities))].sort();
     checkEntityCount(entities.length);
     const places = new Map(entities.map((entity, i) => [entity, i]));
+    const columns = [...new Set(parts.flatMap((part) => part.columns))];
+    const lists = new Map(columns.map((list, i) => [list, i]));
     this.catalogue = {
       files,
       entities,
+      columns,
+      columnsOf: parts.map((part) => Uint32Array.from(part.columns, (list) => lists.get(list) ?? 0)),
       renumbering: parts.map((part) => Uint32Array.from(part.entities, (entity) => places.get(entity) ?? 0)),
       categories: [...new Set(parts.flatMap((part) => part.categories))],
     };
-    this.outOfSession = sum(parts.map((part) => part.outOfSession));
+    for (const [day, counts] of parts.flatMap((part) => part.outOfSession)) {
+      this.outside.merge(day, counts);
+      this.outOfSession += rowsIn(counts);
+    }
     this.place(parts);
     await Promise.all(this.lanes.map((lane) => lane.call('open', this.catalogue)));
   }

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
-import type { SessionVerdict } from '../engine/entity/check.js';
 import { portray } from '../engine/entity/series.js';
 import { Shard, type ShardResult } from '../engine/entity/shard.js';
+import type { SessionVerdict } from '../engine/entity/training.js';
 import type { Session } from '../feed/calendar.js';
 import { messageOf } from '../feed/errors.js';
 import { type EntityTable, Feed } from '../feed/feed.js';
@@ -80,13 +80,14 @@ export class Lane {
     const sorter = new Sorter(this.feed, spool, descriptors.length, keepOutOfSession);
     const notes = new FileNotes();
     await fill(sorter, notes);
-    const { entities, categories, outOfSession, future } = sorter;
+    const { entities, columns, categories, outOfSession, future } = sorter;
     return {
       chains: spool.finish(),
       notes: notes.data,
       entities,
+      columns,
       categories: [...categories],
-      outOfSession,
+      outOfSession: outOfSession.byDay,
       future,
     };
   }
@@ -111,6 +112,6 @@ export class Lane {
     } catch (error) {
       return refuse(messageOf(error));
     }
-    return readFile(path, bytes, this.feed, (rows) => sorter.take(rows, number));
+    return readFile(path, bytes, this.feed, (rows) => sorter.take(rows, number, path));
   }
 }

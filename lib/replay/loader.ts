@@ -11,6 +11,9 @@ export interface Catalogue {
   entities: string[];
   /** For each writer, its entity numbers as places in `entities`. */
   renumbering: Uint32Array[];
+  /** The files' column lists and, for each writer, its entity numbers as places among them. */
+  columns: (string | undefined)[];
+  columnsOf: Uint32Array[];
   categories: string[];
 }
 
@@ -26,16 +29,25 @@ const columnsFor = (rows: number, width: number) => ({
   period: new Uint16Array(rows),
   file: new Uint32Array(rows),
   line: new Uint32Array(rows),
+  list: new Uint32Array(rows),
   time: new Float64Array(rows),
   values: new Float64Array(rows * width),
 });
 
 type Columns = ReturnType<typeof columnsFor>;
 
-function unpack(words: Int32Array, numbers: Uint32Array, midnight: number, columns: Columns, first: number): void {
-  const { entity, file, line, time } = columns;
+function unpack(
+  words: Int32Array,
+  numbers: Uint32Array,
+  lists: Uint32Array,
+  midnight: number,
+  columns: Columns,
+  first: number,
+): void {
+  const { entity, file, line, time, list } = columns;
   for (let at = 0, row = first; at < words.length; at += Word.count, row++) {
     entity[row] = numbers[words[at + Word.entity]];
+    list[row] = lists[words[at + Word.entity]];
     file[row] = words[at + Word.file];
     line[row] = words[at + Word.line];
     time[row] = midnight + words[at + Word.time];
@@ -69,11 +81,22 @@ export class Loader {
     let row = 0;
     for (const chain of chains) {
       const numbers = this.catalogue.renumbering[chain.writer];
-      this.spool.read(chain, columns.values, row, (words, first) => unpack(words, numbers, day * DAY, columns, first));
+      const lists = this.catalogue.columnsOf[chain.writer];
+      this.spool.read(chain, columns.values, row, (words, first) =>
+        unpack(words, numbers, lists, day * DAY, columns, first),
+      );
       row += chain.rows;
     }
     placeInSession(calendar.session(day), columns, count);
     const { files, entities, categories } = this.catalogue;
-    return { count, files, entities, categories, rejections, ...columns };
+    return {
+      count,
+      files,
+      entities,
+      categories,
+      rejections,
+      ...columns,
+      columns: { lists: this.catalogue.columns, of: columns.list },
+    };
   }
 }

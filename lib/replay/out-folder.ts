@@ -4,7 +4,7 @@ import { messageOf, UserError } from '../feed/errors.js';
 
 const RESULT_FILES = [
   ...['glitches.csv', 'explained.csv', 'hours.csv', 'entities.csv'],
-  ...['incidents.jsonl', 'report.html', 'summary.json'],
+  ...['incidents.jsonl', 'alerts.jsonl', 'report.html', 'summary.json'],
 ];
 const UNFINISHED = '.unfinished';
 

@@ -1,4 +1,3 @@
-import type { Stretch } from '../engine/entity/pass.js';
 import { HourMonitor } from '../engine/monitor/hour-monitor.js';
 import { MinuteMonitor, type PeriodOutcome } from '../engine/monitor/minute-monitor.js';
 import { inOrder } from '../engine/monitor/order.js';
@@ -7,18 +6,18 @@ import type { Session } from '../feed/calendar.js';
 import { addRows, noRows, type ReferenceRow, type RowCounts } from '../feed/rows.js';
 import type { SessionResult } from '../report/session-result.js';
 import { closeSession } from './closing.js';
+import { dueUntil, type Periods, periodsBetween, type Until } from './extent.js';
 import type { Intake } from './intake.js';
 
 export interface ReplayOptions {
+  until?: Until;
   /** The reference's rows, by day. */
   reference?: Map<number, ReferenceRow[]>;
   /** Picks the entities to make portraits of, from a session's outcomes. */
   portray?: (session: Session, periods: readonly PeriodOutcome[]) => string[];
 }
 
-type Periods = Omit<Stretch, 'records'>;
-
-/** The engine over an intake, session by session, from its first row to its last. */
+/** The engine over an intake, session by session, from its first row for as long as data is due. */
 export class Replay {
   readonly minutes: MinuteMonitor;
   readonly hours: HourMonitor;
@@ -26,6 +25,8 @@ export class Replay {
   readonly counts: RowCounts;
   /** The reference's symbols that never matched an entity. */
   readonly unmatchedSymbols = new Set<string>();
+  /** Data is due up to this instant. */
+  readonly until: number;
   private readonly matchedSymbols = new Set<string>();
 
   constructor(
@@ -34,24 +35,25 @@ export class Replay {
   ) {
     const { feed, notes, outOfSession } = intake;
     const rejected = notes.rejections.length;
+    this.until = dueUntil(feed, intake.last, options.until);
     this.minutes = new MinuteMonitor(feed);
     this.hours = new HourMonitor(feed);
     this.counts = { ...noRows(), rows: outOfSession + rejected, outOfSession, rejected };
   }
 
   async *sessions(): AsyncGenerator<SessionResult> {
-    const { lanes } = this.intake;
-    const stretches = this.stretches();
+    const { feed, lanes, first, last, outside } = this.intake;
+    const stretches = periodsBetween(feed, first, last, this.until);
     let stretch = stretches.next().value;
     let scoring = stretch && this.startScoring(stretch);
     while (stretch && scoring) {
-      const { session, from } = stretch;
+      const { session, from, final } = stretch;
       const scored = await scoring();
       for (const { counts } of scored) addRows(this.counts, counts);
       const periods = scored[0].periods.map((_, i) =>
         this.minutes.seal(session, from + i, mergeResults(scored.map((part) => part.periods[i]))),
       );
-      const verdict = this.minutes.endSession();
+      const verdict = this.minutes.endSession(session);
       const portrayed = this.options.portray?.(session, periods) ?? [];
       const learning = Promise.all(lanes.map((lane) => lane.call('learn', session.day, verdict, portrayed)));
       stretch = stretches.next().value;
@@ -67,20 +69,11 @@ export class Replay {
         days,
         portraits,
         reference,
+        // No later close will judge the rows after the last one.
+        outOfSession: outside.takeThrough(final ? Infinity : session.day),
       });
       this.noteMatches(reference, new Set(unmatchedSymbols));
       yield result;
-    }
-  }
-
-  private *stretches(): Generator<Periods, undefined> {
-    const { feed, first, last } = this.intake;
-    const [start, end] = first <= last ? [first, last].map((time) => feed.calendar.locate(time)) : [];
-    if (!start || !end) return;
-    for (let { session } = start; session.day <= end.session.day; session = feed.calendar.after(session.day)) {
-      const final = session.day === end.session.day;
-      const to = final && end.period + 1 < session.due ? end.period + 1 : session.periods;
-      yield { session, from: session.day === start.session.day ? start.period : 0, to, final };
     }
   }
 

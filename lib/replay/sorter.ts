@@ -1,6 +1,8 @@
 import { UserError } from '../feed/errors.js';
 import type { Feed } from '../feed/feed.js';
 import { shardOf } from '../feed/hash.js';
+import { pushTo } from '../feed/lists.js';
+import { OutOfSessionCounter } from '../feed/out-of-session.js';
 import type { Rows } from '../feed/rows.js';
 import { DAY } from '../feed/time.js';
 import { MAX_ENTITIES } from '../read/limits.js';
@@ -26,9 +28,11 @@ export const laneOf = (entity: string, lanes: number): number => Math.floor((sha
 
 /** Files each row under its session and under the lane that scores its entity. */
 export class Sorter {
+  /** By number: an entity, and the columns of the files that its rows came in. It has a number for each list. */
   readonly entities: string[] = [];
+  readonly columns: (string | undefined)[] = [];
   readonly categories = new Set<string>();
-  outOfSession = 0;
+  readonly outOfSession: OutOfSessionCounter;
   /** Rows stamped in the future. One mistyped year would otherwise have every day until then replayed as an outage. */
   readonly future: Misdated[] = [];
   private readonly horizon = Date.now() + 2 * DAY;
@@ -37,7 +41,7 @@ export class Sorter {
   private opens = 0;
   private ends = 0;
   private buckets: Bucket[] | undefined = undefined;
-  private readonly numbers = new Map<string, number>();
+  private readonly numbers = new Map<string, number[]>();
   private readonly lanesOf: number[] = [];
 
   constructor(
@@ -45,9 +49,11 @@ export class Sorter {
     private readonly spool: SpoolWriter,
     private readonly lanes: number,
     private readonly keepOutOfSession: boolean,
-  ) {}
+  ) {
+    this.outOfSession = new OutOfSessionCounter(feed);
+  }
 
-  take(rows: Rows, file: number): void {
+  take(rows: Rows, file: number, path = ''): void {
     const { count, entity, time } = rows;
     // -1 until a row of this batch needs it, since a batch may list far more entities than it holds.
     const numbers = new Int32Array(rows.entities.length).fill(-1);
@@ -59,9 +65,9 @@ export class Sorter {
       }
       const inSession = this.turnTo(time[row]);
       if (inSession) end = this.endOfRun(rows, row);
-      else this.outOfSession++;
+      else this.outOfSession.add(rows.entities[entity[row]], time[row], path);
       if (!inSession && !this.keepOutOfSession) continue;
-      if (numbers[entity[row]] < 0) numbers[entity[row]] = this.numberOf(rows.entities[entity[row]]);
+      if (numbers[entity[row]] < 0) numbers[entity[row]] = this.numberOf(rows.entities[entity[row]], rows.columns);
       const number = numbers[entity[row]];
       this.buckets ??= this.spool.bucketsOf(this.day);
       this.spool.add(this.buckets[inSession ? this.lanesOf[number] : this.lanes], rows, row, end, number, file);
@@ -87,12 +93,13 @@ export class Sorter {
     return end;
   }
 
-  private numberOf(entity: string): number {
-    let number = this.numbers.get(entity);
+  private numberOf(entity: string, columns: string | undefined): number {
+    let number = this.numbers.get(entity)?.find((known) => this.columns[known] === columns);
     if (number === undefined) {
       number = this.entities.push(entity) - 1;
-      checkEntityCount(this.entities.length);
-      this.numbers.set(entity, number);
+      this.columns.push(columns);
+      pushTo(this.numbers, entity, number);
+      checkEntityCount(this.numbers.size);
       this.lanesOf.push(laneOf(entity, this.lanes));
     }
     return number;

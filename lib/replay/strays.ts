@@ -1,6 +1,7 @@
 import { median, sum } from '../feed/lists.js';
 
-const FAR_DAYS = 30;
+/** Rows after a gap of `far` days may be a feed's return. After one of `year` days, a mistyped year is likelier. */
+const GAP = { far: 30, year: 330 };
 /** Strays are no more than these shares of all rows and of a usual day's, though a few rows are always few. */
 const FEW = { ofAll: 0.01, ofDay: 0.1, rows: 3 };
 
@@ -10,13 +11,16 @@ const FEW = { ofAll: 0.01, ofDay: 0.1, rows: 3 };
  */
 export function strayDays(rowsByDay: ReadonlyMap<number, number>): number[] {
   const counts = [...rowsByDay.values()];
-  const most = Math.min(FEW.ofAll * sum(counts), Math.max(FEW.rows, FEW.ofDay * median(counts)));
+  const usual = median(counts);
+  const most = Math.min(FEW.ofAll * sum(counts), Math.max(FEW.rows, FEW.ofDay * usual));
   const leading = (days: number[]) => {
     let strays = 0;
     for (let i = 0, rows = 0; i + 1 < days.length; i++) {
       rows += rowsByDay.get(days[i]) ?? 0;
       if (rows > most) break;
-      if (Math.abs(days[i + 1] - days[i]) > FAR_DAYS) strays = i + 1;
+      const gap = Math.abs(days[i + 1] - days[i]);
+      // A feed that returns sends more than a row or two, unless that is all that it sends in a day.
+      if (gap > GAP.year || (gap > GAP.far && rows <= FEW.rows && rows <= FEW.ofDay * usual)) strays = i + 1;
     }
     return days.slice(0, strays);
   };

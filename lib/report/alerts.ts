@@ -1,3 +1,4 @@
+import { formatEntities } from '../engine/diagnose/format-entities.js';
 import type { Alert, Digest, Incident } from '../engine/findings.js';
 import type { Feed } from '../feed/feed.js';
 import { capitalised, counted, cut, lengthText, plural, withCommas } from '../feed/words.js';
@@ -24,47 +25,52 @@ export const oneLine = (text: string): string => text.replace(/[\p{Cc}\p{Zl}\p{Z
 
 export const clockText = (feed: Feed, time: number): string => feed.zone.format(time).slice(0, 16).replace('T', ' ');
 
-function namesText(feed: Feed, { entities, affected = 0 }: Incident): string {
+function namesText(feed: Feed, entities: readonly string[]): string {
   const names = entities.slice(0, NAMED).map((entity) => feed.nameOf(entity));
-  const more = Math.max(entities.length, affected) - names.length;
-  return names.join(', ') + (more > 0 && names.length > 0 ? ` and ${withCommas(more)} more` : '');
+  const more = entities.length - names.length;
+  return names.join(', ') + (more > 0 ? ` and ${withCommas(more)} more` : '');
 }
 
 type Facts = [label: string, value: string | false | undefined][];
 
 function incidentFacts(feed: Feed, incident: Incident, time: number, resolved: boolean): Facts {
-  const { started, observed, expected, explanation, file, id } = incident;
+  const { started, observed, expected, explanation, file, id, entities, ongoing = [], fields = [] } = incident;
   const since = `${clockText(feed, started)} ${feed.zone.name}`;
   const shared: Facts = [
     [resolved ? 'Lasted' : 'Since', resolved ? `${lengthText(time - started)} from ${since}` : since],
-    [capitalised(plural(feed.settings.words.entity)), namesText(feed, incident)],
+    [capitalised(plural(feed.settings.words.entity)), namesText(feed, entities)],
+    [resolved ? 'Not recovered' : 'Still affected', namesText(feed, ongoing)],
+    [fields.length > 1 ? 'Fields' : 'Field', fields.join(', ')],
   ];
   if (resolved) return [...shared, ['Cause', explanation], ['Incident', id]];
   const [date, clock] = clockText(feed, started).split(' ');
-  const few = incident.entities.length <= NAMED && incident.entities.length >= (incident.affected ?? 1);
-  const whose = few ? `, entities: ${JSON.stringify(incident.entities.map((entity) => feed.nameOf(entity)))}` : '';
+  const few = entities.length > 0 && entities.length <= NAMED;
+  const whose = few ? `, entities: ${JSON.stringify(entities.map((entity) => feed.nameOf(entity)))}` : '';
   const event = `{ name: REASON, date: ${date}, from: "${clock}"${whose} }`;
   const advice = `run \`feedwatch expect\`, or add ${event} to \`events\` in the settings`;
   return [
     ...shared,
     ['Observed', observed && `${observed}${expected ? `; expected ${expected}` : ''}`],
     ['Likely cause', explanation],
+    ['What to do', incident.advice],
     ['Look at', file],
     ['If expected', incident.kind !== 'monitor' && incident.kind !== 'test' && advice],
     ['Incident', id],
   ];
 }
 
-function digestFacts(feed: Feed, { byCheck, worst, quiet, stillOpen, warmingUp }: Digest): Facts {
+function digestFacts(feed: Feed, { byCheck, worst, quiet, stillOpen, notes = [], warmingUp }: Digest): Facts {
   const checks = Object.entries(byCheck).map(([check, count]) => `${withCommas(count)} ${check}`);
   const each = (label: string, incidents: Incident[]): Facts => [
-    ...incidents
-      .slice(0, LISTED.incidents)
-      .map(({ summary, started }): Facts[number] => [label, `${summary} (since ${clockText(feed, started)})`]),
+    ...incidents.slice(0, LISTED.incidents).map(({ summary, started, ongoing, resolved }): Facts[number] => {
+      const left = ongoing?.length && resolved === undefined ? `; now only ${namesText(feed, ongoing)}` : '';
+      return [label, `${summary} (since ${clockText(feed, started)}${left})`];
+    }),
     [label, incidents.length > LISTED.incidents && `and ${incidents.length - LISTED.incidents} more`],
   ];
   return [
     ...each('Still open', stillOpen),
+    ...notes.map((note): Facts[number] => ['Unusual', note]),
     ['Kinds', checks.join(', ')],
     ['Worst', worst.map(({ entity, glitches }) => `${feed.nameOf(entity)} (${glitches})`).join(', ')],
     ...each('Not alerted', quiet),
@@ -77,8 +83,10 @@ function headlineOf(feed: Feed, alert: Alert): string {
     const { date, glitches, records } = alert.digest;
     return `Digest for ${date}: ${counted(glitches, 'glitch')} in ${counted(records, feed.settings.words.record)}`;
   }
-  const { summary, severity, resolution } = alert.incident;
-  if (alert.phase === 'resolved') return `${resolution === 'new normal' ? 'New normal' : 'Recovered'}: ${summary}`;
+  const { summary, severity, resolution, ongoing } = alert.incident;
+  const normal = ongoing?.length ? `New normal for ${formatEntities(feed, ongoing)} only` : 'New normal';
+  if (alert.phase === 'resolved') return `${resolution === 'new normal' ? normal : 'Recovered'}: ${summary}`;
+  if (alert.phase === 'escalated' && alert.update) return `Update: ${summary}`;
   return `${alert.phase === 'escalated' ? `Now ${severity}` : capitalised(severity)}: ${summary}`;
 }
 
@@ -102,7 +110,11 @@ export const plainText = ({ headline, facts }: AlertText): string =>
 /** What subscribers other than email get. Every message of one incident has the same `key`. */
 export function alertJson(feed: Feed, alert: Alert) {
   const brief = (incident: Incident, most: number) => ({
-    ...incidentJson(feed, { ...incident, entities: incident.entities.slice(0, most) }),
+    ...incidentJson(feed, {
+      ...incident,
+      entities: incident.entities.slice(0, most),
+      ongoing: incident.ongoing?.slice(0, most),
+    }),
     entityCount: incident.entities.length,
   });
   const briefs = (incidents: Incident[]) => incidents.slice(0, LISTED.incidents).map((one) => brief(one, NAMED));

@@ -66,6 +66,7 @@ export function incidentJson(feed: Feed, incident: Incident) {
   return {
     id,
     kind,
+    cause: incident.cause,
     severity,
     started,
     detected,
@@ -75,6 +76,9 @@ export function incidentJson(feed: Feed, incident: Incident) {
     explanation,
     entities,
     names: entities.map((entity) => feed.nameOf(entity)),
+    ongoing: incident.ongoing ?? (incident.resolution === 'recovered' ? [] : entities),
+    fields: incident.fields ?? [],
+    advice: incident.advice || null,
     resolution: incident.resolution ?? null,
     observed: incident.observed ?? null,
     expected: incident.expected ?? null,

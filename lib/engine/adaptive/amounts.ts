@@ -1,22 +1,25 @@
 import { MOST_PERIODS } from '../../feed/calendar.js';
 import type { Field } from '../../feed/feed.js';
-import { MINUTE } from '../../feed/time.js';
-import type { Check, CheckState, TrainingWindow } from '../entity/check.js';
+import type { Check, CheckState } from '../entity/check.js';
 import { type EntityFrame, Presence } from '../entity/frame.js';
-import { Column } from '../tally.js';
-import { DRIFT_STATE_SIZE, Drift, slackOf } from './drift.js';
+import type { TrainingWindow } from '../entity/training.js';
+import { histogramOf } from '../tally.js';
+import { Drift, DriftState, slackOf } from './drift.js';
 import { clamp, quickLog } from './quick-math.js';
 import { Seasonal } from './seasonal.js';
 import { Tail, tailsFrom } from './tail.js';
+import { Amount, Share } from './thresholds.js';
 import { blankFaulty, winsorize } from './traces.js';
-import { SHARES, type Tuning } from './tuning.js';
+import type { Tuning } from './tuning.js';
 
-/** Today's pace, as the log of recent amounts over usual ones, at two speeds. */
 enum State {
+  /** Today's pace, as the log of recent amounts over usual ones, at two speeds. */
   fast,
   slow,
   drifts,
 }
+/** The log of the changes that have become the new normal. It is taken off every amount. */
+const OFFSET = State.drifts + 2 * DriftState.size;
 enum Trace {
   log,
   deviation,
@@ -25,87 +28,89 @@ enum Trace {
   width,
 }
 
-enum Rate {
-  fast = 0.2,
-  slow = 0.025,
-}
-/** How far one record moves the pace and the baseline. */
-export enum MostTaught {
-  deviations = 3,
-  /** While the deviation is not yet known. */
-  logRatio = 5,
-}
 /** The mean absolute deviation of a normal distribution is 0.8 of its standard deviation. */
 const TO_DEVIATIONS = 1.25;
-/** Today's pace follows a busy day, but not a surge of this log ratio. */
-const BEYOND_NEWS = Math.log(12);
-/** An opening auction can come minutes late, so no drift is looked for until then. */
-const OPENING = 3 * MINUTE;
-const LEAST_DEVIATION = 0.02;
 
 /** Watches an amount, such as a volume, on a log scale, for dips and surges that last. */
 export class AmountCheck implements Check {
   readonly id: string;
   readonly sizes;
+  readonly fieldName: string;
   private readonly means: Seasonal;
   private readonly deviations: Seasonal;
   private readonly tails: Tail[];
   private readonly dip: Drift;
   private readonly surge: Drift;
-  /** By period, or NaN: the amount's log, and the log ratio that the feed layer counts. */
+  /** By period, or NaN: the amount's log, and the log ratio that is tallied. */
   private readonly logs = new Float64Array(MOST_PERIODS);
   private readonly tallied = new Float64Array(MOST_PERIODS);
 
   constructor(
     private readonly tuning: Tuning,
     private readonly field: Field,
-    /** The main amount is the one that other checks and the feed layer go by. */
-    private readonly main: boolean,
+    /** Whether it is the amount that goes with a level. */
+    private readonly paired: boolean,
   ) {
     const tailsAt = 2 * tuning.slots.count;
     this.id = `amounts:${field.name}:${tuning.shape}`;
+    this.fieldName = field.name;
     this.means = new Seasonal(tuning, 0);
     this.deviations = new Seasonal(tuning, this.means.end);
     this.tails = tailsFrom(tuning, tailsAt, this.deviations.end, [
-      [SHARES.dip, 0.35],
-      [SHARES.surge, 0.5],
+      [Share.dip, 0.35],
+      [Share.surge, 0.5],
     ]);
     this.dip = new Drift(tuning, field.name, 'low', State.drifts, this.tails[0]);
-    this.surge = new Drift(tuning, field.name, 'high', State.drifts + DRIFT_STATE_SIZE, this.tails[1]);
+    this.surge = new Drift(tuning, field.name, 'high', State.drifts + DriftState.size, this.tails[1]);
     const sizes = { model: tailsAt + 2 * Tail.MODEL_SIZE, memory: this.deviations.end + 2 * Tail.MEMORY_SIZE };
-    this.sizes = { ...sizes, state: State.drifts + 2 * DRIFT_STATE_SIZE, trace: Trace.width };
+    this.sizes = { ...sizes, state: OFFSET + 1, trace: Trace.width };
+  }
+
+  /** The deviation of one record's log in a slot. */
+  deviationIn(slot: number, { model }: CheckState): number {
+    return model[2 * slot + 1];
+  }
+
+  /** Makes amounts that are off by a log ratio the usual ones. */
+  rebase({ state }: CheckState, logRatio: number): void {
+    state[OFFSET] += logRatio;
+    state[State.fast] = state[State.slow] = 0;
   }
 
   scan(frame: EntityFrame, checkState: CheckState): void {
     const { from, to, session } = frame;
     const { state, model, trace } = checkState;
-    const opens = !this.tuning.feed.calendar.neverCloses && session.due > 1;
+    const opens = this.tuning.hasNights;
     trace.fill(Number.NaN, 0, (to - from) * Trace.width);
     if (from === 0 && opens) state[State.fast] = state[State.slow] /= 2;
-    this.takeLogs(frame);
-    if (model[1] > 0) this.judge(frame, checkState, session.starts[0] + (opens ? OPENING : 0));
+    this.takeLogs(frame, state[OFFSET]);
+    if (model[1] > 0) this.judge(frame, checkState, session.starts[0] + (opens ? Amount.opening : 0));
     else {
       // With no baseline yet, there is only the log to note.
-      if (this.main) frame.pace.fill(state[State.fast], from, to);
+      if (this.paired) frame.pace.fill(state[State.fast], from, to);
       for (let p = from; p < to; p++) trace[(p - from) * Trace.width + Trace.log] = this.logs[p];
     }
   }
 
-  private takeLogs({ from, to, values, width, presence, excess, session: { due } }: EntityFrame): void {
+  private takeLogs(
+    { from, to, values, width, presence, excess, amountRatio, session: { due } }: EntityFrame,
+    offset: number,
+  ): void {
     const { logs } = this;
     const { index } = this.field;
     for (let p = from; p < to; p++) {
       const observed = values[p * width + index];
       // The record stamped at the close may hold an auction or a single trade, so no amount is wrong for it.
-      logs[p] = presence[p] === Presence.valid && observed > 0 && p < due ? quickLog(observed) : Number.NaN;
+      logs[p] = presence[p] === Presence.valid && observed > 0 && p < due ? quickLog(observed) - offset : Number.NaN;
       excess[p * width + index] = Number.NaN;
+      amountRatio[p * width + index] = Number.NaN;
     }
   }
 
   private judge(frame: EntityFrame, checkState: CheckState, settlesAt: number): void {
-    const { from, to, width, claimed, excess, activity, pace, session } = frame;
+    const { from, to, width, claimed, excess, amountRatio, activity, pace, session } = frame;
     const { state, model, trace, learned } = checkState;
-    const { dip, surge, main, logs, tallied } = this;
+    const { dip, surge, paired, logs, tallied } = this;
     const { index } = this.field;
     const { due, starts } = session;
     const slots = this.tuning.slots.of(session);
@@ -123,7 +128,7 @@ export class AmountCheck implements Check {
 
     for (let p = from; p < to; p++) {
       const log = logs[p];
-      if (main) pace[p] = fast;
+      if (paired) pace[p] = fast;
       if (Number.isNaN(log)) continue;
       if (slots[p] !== slot) {
         slot = slots[p];
@@ -134,10 +139,11 @@ export class AmountCheck implements Check {
       const row = (p - from) * Trace.width;
       const fromCentre = log - usual - (fast + slow) / 2;
       const fromSlow = log - usual - slow;
-      if (main) activity[p] = fromCentre;
+      if (paired) activity[p] = fromCentre;
       tallied[p] = fromSlow;
       // A stale record's amount is that fault's, and no second one.
-      if (claimed[p]) continue;
+      if (claimed[p * width + index]) continue;
+      amountRatio[p * width + index] = log - usual;
       if (idle || !(dip.isFlagged(state) || surge.isFlagged(state))) excess[p * width + index] = fromCentre;
       let dipPeak = 0;
       let surgePeak = 0;
@@ -149,11 +155,11 @@ export class AmountCheck implements Check {
         idle = dip.isIdle(state) && surge.isIdle(state);
       }
 
-      const most = MostTaught.deviations * deviation;
-      const reach = warm ? most : MostTaught.logRatio;
-      fast += Rate.fast * clamp(log - usual - fast, most);
-      if (idle || !(dip.isSuspect(state, due) || (fromSlow > BEYOND_NEWS && surge.isSuspect(state, due))))
-        slow += Rate.slow * clamp(fromSlow, most);
+      const most = Amount.mostTaught * deviation;
+      const reach = warm ? most : Amount.mostTaughtAtFirst;
+      fast += Amount.fastRate * clamp(log - usual - fast, most);
+      if (idle || !(dip.isSuspect(state, due) || (fromSlow > Amount.beyondNews && surge.isSuspect(state, due))))
+        slow += Amount.slowRate * clamp(fromSlow, most);
       if (!idle && (dip.isFlagged(state) || surge.isFlagged(state))) continue;
       trace[row + Trace.log] = usual + slow + clamp(log - usual - slow, reach);
       trace[row + Trace.deviation] = Math.abs(clamp(fromCentre, reach));
@@ -163,7 +169,7 @@ export class AmountCheck implements Check {
     }
     state[State.fast] = fast;
     state[State.slow] = slow;
-    if (main) frame.tallyLogs(Column.amounts, tallied);
+    frame.tallyLogs(histogramOf(index), tallied);
   }
 
   learn(training: TrainingWindow, checkState: CheckState): void {
@@ -173,8 +179,8 @@ export class AmountCheck implements Check {
     blankFaulty(trace, Trace.width, training);
     if (model[1] === 0)
       winsorize(trace, Trace.log, Trace.width, to - from, (median) => [
-        median - MostTaught.logRatio,
-        median + MostTaught.logRatio,
+        median - Amount.mostTaughtAtFirst,
+        median + Amount.mostTaughtAtFirst,
       ]);
     const taught = means.learn(memory, training, trace, Trace.log, Trace.width);
     deviations.learn(memory, training, trace, Trace.deviation, Trace.width);
@@ -184,7 +190,7 @@ export class AmountCheck implements Check {
     for (let slot = 0; slot < this.tuning.slots.count; slot++) {
       model[2 * slot] = means.estimate(memory, next.weekday, slot, anyMean, 0.01);
       const deviation = TO_DEVIATIONS * deviations.estimate(memory, next.weekday, slot, anyDeviation, 5);
-      model[2 * slot + 1] = Math.max(LEAST_DEVIATION, deviation);
+      model[2 * slot + 1] = Math.max(Amount.leastDeviation, deviation);
     }
     for (const [i, tail] of this.tails.entries()) tail.learn(checkState, Trace.dip + i, Trace.width, to - from);
   }

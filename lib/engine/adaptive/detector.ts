@@ -1,36 +1,74 @@
 import type { Feed } from '../../feed/feed.js';
 import type { Check } from '../entity/check.js';
+import { AmountShiftCheck } from './amount-shifts.js';
 import { AmountCheck } from './amounts.js';
-import { levelsOf } from './level.js';
+import { lostDigits } from './digits.js';
+import { FingerprintCheck } from './fingerprints.js';
+import { cellsOf, fieldsByName, levelsOf } from './level.js';
+import { LevelShiftCheck } from './level-shifts.js';
 import { MoveCheck } from './moves.js';
+import { emptyRun, moveWithout, noRange, stuckAmount } from './rare-kinds.js';
+import { RareRunCheck } from './rare-runs.js';
+import { flatRun, staleRepeat, zeroRun } from './run-kinds.js';
 import { RunCheck } from './runs.js';
 import { SilenceCheck } from './silence.js';
 import { SpikeCheck } from './spikes.js';
-import { flatRun, staleRepeat, zeroRun } from './symptoms.js';
+import { Clock } from './thresholds.js';
 import { TimeShiftCheck } from './time-shift.js';
 import { Tuning } from './tuning.js';
+import { WideRangeCheck } from './wide-ranges.js';
 
 export const silenceCheck = (feed: Feed, { flags }: { flags: boolean }): Check =>
   new SilenceCheck(new Tuning(feed), flags);
 
-/** The default detector. Runs come first, since they claim periods, then amounts, which excuse moves, which excuse spikes. */
+/**
+ * The default detector. Runs come first, since they claim cells, then amounts, which excuse moves, which excuse spikes.
+ * The checks that follow lasting changes read what those have measured.
+ */
 export function adaptiveChecks(feed: Feed): Check[] {
   const tuning = new Tuning(feed);
+  const { news } = tuning.preset;
   const levels = levelsOf(feed);
-  const amounts = feed.fields.filter(({ behaves, type }) => behaves === 'amount' && type !== 'category');
-  const ranged = levels.find(({ highest, lowest }) => highest !== lowest);
-  const symptoms = [
-    ...(ranged ? [staleRepeat(feed, true, ranged)] : []),
-    ...amounts.map((field, i) => zeroRun(field, i === 0, levels[0])),
-    ...(levels.length + amounts.length > 0 ? [staleRepeat(feed, !ranged)] : []),
-    ...levels.map((level, i) => flatRun(level, i === 0)),
+  const amounts = fieldsByName(feed).filter(({ behaves, type }) => behaves === 'amount' && type !== 'category');
+  // An amount goes with a level where the preset says so, or where the feed has one of each.
+  const paired = <T extends { name: string }>(all: T[], name?: string) =>
+    all.find((one) => one.name === name) ?? (all.length === 1 ? all[0] : undefined);
+  const [level, amount] = [paired(levels, news?.level), paired(amounts, news?.amount)];
+  const pairCells = [...(level ? cellsOf(level) : []), ...(amount ? [amount.index] : [])];
+  const ranged = levels.filter(({ highest, lowest }) => highest !== lowest);
+  const watched = levels.length + amounts.length;
+
+  const runs = [
+    ...ranged.slice(0, 1).map((one) => staleRepeat(feed, one)),
+    ...amounts.map((one) => (one === amount ? zeroRun(one, pairCells, level) : zeroRun(one, [one.index]))),
+    ...(watched > 0 ? [staleRepeat(feed)] : []),
+    ...levels.map((one) => flatRun(one, one === level ? pairCells : cellsOf(one))),
+  ].filter(({ check, rename }) => feed.isEnabled(check) || rename);
+  const rareRuns = [
+    ...levels.map((one) => lostDigits(tuning, one.name, cellsOf(one))),
+    ...amounts.map((one) => lostDigits(tuning, one.name, [one.index])),
+    ...(watched > 1 || !feed.isEnabled('stale-repeat') ? amounts.map(stuckAmount) : []),
+    ...ranged.map(noRange),
+    ...(news && amount && level ? [moveWithout(amount, level)] : []),
+    ...fieldsByName(feed).flatMap((one) => (one.required || !feed.isEnabled('empty-run') ? [] : emptyRun(one))),
   ];
+  const amountChecks = amounts.map((one) => new AmountCheck(tuning, one, one === amount));
+  const moveChecks = levels.map((one) => new MoveCheck(tuning, one, one === level));
+  const [amountCells, levelCells] = [amounts.map(({ index }) => index), levels.map(({ last }) => last)];
+  const hasClock = watched > 0 && tuning.hasNights && feed.period <= Clock.longestPeriod;
   return [
-    ...symptoms.map((symptom) => new RunCheck(tuning, symptom)),
-    ...amounts.map((field, i) => new AmountCheck(tuning, field, i === 0)),
+    ...runs.map((kind) => new RunCheck(tuning, kind)),
+    ...amountChecks,
     new SilenceCheck(tuning, true),
-    ...levels.map((level, i) => new MoveCheck(tuning, level, i === 0)),
-    ...amounts.map((field) => new SpikeCheck(tuning, field)),
-    ...(amounts.length > 0 && !feed.calendar.neverCloses ? [new TimeShiftCheck(tuning)] : []),
+    ...moveChecks,
+    ...amounts.map((one) => new SpikeCheck(tuning, one, one === amount)),
+    ...rareRuns.map((kind) => new RareRunCheck(tuning, kind)),
+    ...(watched > 0 ? [new FingerprintCheck(tuning, levels.length > 0 ? levelCells : amountCells)] : []),
+    ...levels.flatMap((one, i) => [
+      new LevelShiftCheck(tuning, one, moveChecks[i]),
+      new WideRangeCheck(tuning, one, moveChecks[i], one === level && amount ? amount.index : -1),
+    ]),
+    ...amounts.map((one, i) => new AmountShiftCheck(tuning, one, amountChecks[i])),
+    ...(hasClock ? [new TimeShiftCheck(tuning, amountCells, levelCells)] : []),
   ];
 }

@@ -1,6 +1,6 @@
 import { type EntityFrame, type Finding, Presence } from '../entity/frame.js';
 import type { Level } from './level.js';
-import { factorText, splitOf, unitOf } from './ratios.js';
+import { factorText, unitOf } from './ratios.js';
 import type { Tuning } from './tuning.js';
 
 enum State {
@@ -54,12 +54,15 @@ export class Jumps {
     if (undone) {
       const check = state[State.unitPeriods] ? 'wrong-unit' : 'level-shift';
       frame.flag(p, { ...found, check, explanation: this.returnOf(state[State.shiftTime]) });
-      this.endUnit(frame, p, state, 'ended');
+      this.endUnit(frame, p, state);
       state[State.shift] = 0;
       return;
     }
     const overnight = frame.lag[p] === 0 || frame.session.due === 1;
-    const split = relative && overnight && !this.tuning.feed.calendar.neverCloses ? splitOf(to / from) : undefined;
+    const split =
+      relative && overnight && !this.tuning.feed.calendar.neverCloses
+        ? this.tuning.preset.splitOf?.(to / from)
+        : undefined;
     if (unit) this.beginUnit(frame, p, state, found, unit, overnight);
     else if (split) frame.flag(p, { ...found, check: 'split', detail: `probable ${split} split` });
     else state.set([frame.session.starts[p], score, from, to, limit], State.pendingTime);
@@ -126,39 +129,27 @@ export class Jumps {
     overnight: boolean,
   ) {
     const maybeSplit =
-      overnight && (unit === 10 || unit === 0.1) ? `, or a ${unit < 1 ? '10-for-1' : '1-for-10'} split` : '';
-    frame.flag(p, { ...found, check: 'wrong-unit', detail: `${factorText(unit)} the last value${maybeSplit}` });
+      overnight && this.tuning.preset.splitOf && (unit === 10 || unit === 0.1)
+        ? `, or a ${unit < 1 ? '10-for-1' : '1-for-10'} split`
+        : '';
     const [total, since] = state[State.unitPeriods]
       ? [state[State.shift], state[State.shiftTime]]
       : [0, frame.session.starts[p]];
+    const detail = `${factorText(unit)} the last value${maybeSplit}`;
+    frame.flag(p, { ...found, check: 'wrong-unit', detail, run: { id: `unit:${this.level.name}`, since } });
     state.set([total + Math.log(unit), since, 1], State.shift);
-    this.announce(frame, p, state, 'grave');
   }
 
   private ageUnit(frame: EntityFrame, p: number, state: Float64Array): void {
     const { newNormalAfterSessions } = this.tuning.feed.settings.incidents;
     if (++state[State.unitPeriods] > newNormalAfterSessions * frame.session.due && p === 0)
-      this.endUnit(frame, p, state, 'normal');
+      this.endUnit(frame, p, state);
   }
 
-  private endUnit(frame: EntityFrame, p: number, state: Float64Array, phase: 'ended' | 'normal'): void {
+  private endUnit(frame: EntityFrame, p: number, state: Float64Array): void {
     if (state[State.unitPeriods] === 0) return;
-    this.announce(frame, p, state, phase);
+    frame.endRun(p, `unit:${this.level.name}`);
     state.fill(0, State.shift, State.unitPeriods + 1);
-  }
-
-  private announce(frame: EntityFrame, p: number, state: Float64Array, phase: 'grave' | 'ended' | 'normal'): void {
-    const { name: field } = this.level;
-    const ratio = Number(Math.exp(state[State.shift]).toPrecision(1));
-    frame.notify(p, {
-      source: `unit:${field}`,
-      check: 'wrong-unit',
-      condition: 'unit',
-      phase,
-      field,
-      since: state[State.shiftTime],
-      ratio,
-    });
   }
 
   private stepOf(from: number, to: number): number {

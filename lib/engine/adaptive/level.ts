@@ -1,4 +1,5 @@
-import type { Feed } from '../../feed/feed.js';
+import type { Feed, Field } from '../../feed/feed.js';
+import { compareText } from '../monitor/order.js';
 
 /** A field that moves on from its last value, with the fields that follow it. Absent ones point at the field itself. */
 export interface Level {
@@ -12,7 +13,16 @@ export interface Level {
   readonly tick: number;
 }
 
-export function levelsOf({ fields }: Feed): Level[] {
+/** The cells that hold a level. */
+export const cellsOf = ({ last, first, highest, lowest }: Level): number[] => [
+  ...new Set([last, first, highest, lowest]),
+];
+
+/** By name, so that the order of the settings' keys changes nothing. */
+export const fieldsByName = ({ fields }: Feed): Field[] => fields.toSorted((a, b) => compareText(a.name, b.name));
+
+export function levelsOf(feed: Feed): Level[] {
+  const fields = fieldsByName(feed);
   return fields
     .filter(({ behaves, type, follows, role }) => behaves === 'level' && type !== 'category' && !(follows && role))
     .map(({ name, index, above, min, tick }) => {

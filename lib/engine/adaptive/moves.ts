@@ -1,15 +1,17 @@
 import { MOST_PERIODS } from '../../feed/calendar.js';
-import type { Check, CheckState, TrainingWindow } from '../entity/check.js';
+import type { Check, CheckState } from '../entity/check.js';
 import { type EntityFrame, Presence } from '../entity/frame.js';
-import { Column } from '../tally.js';
+import type { TrainingWindow } from '../entity/training.js';
+import { histogramOf } from '../tally.js';
 import { JUMP_STATE_SIZE, Jumps } from './jumps.js';
 import type { Level } from './level.js';
 import { greater, lesser, quickLog } from './quick-math.js';
-import { splitOf, unitOf } from './ratios.js';
+import { unitOf } from './ratios.js';
 import { Seasonal } from './seasonal.js';
 import { Tail, tailsFrom } from './tail.js';
+import { Move, Share } from './thresholds.js';
 import { blankFaulty, winsorize } from './traces.js';
-import { SHARES, type Tuning } from './tuning.js';
+import type { Tuning } from './tuning.js';
 
 /** Recent ranges over usual ones, less 1, at two speeds; and the periods for which the level has stood still. */
 const [FAST, SLOW, STILL] = [JUMP_STATE_SIZE, JUMP_STATE_SIZE + 1, JUMP_STATE_SIZE + 2];
@@ -20,28 +22,6 @@ enum Trace {
   wick,
   width,
 }
-
-enum Rate {
-  fast = 0.15,
-  slow = 0.02,
-}
-/** How far one record lifts the pace and the baseline. */
-enum MostTaught {
-  expectedRanges = 4,
-  /** In a first session. */
-  medianRanges = 12,
-}
-enum Move {
-  /** A busy period moves further: its range grows with about this power of its amount. */
-  activityPower = 0.25,
-  mostTurbulence = 2.5,
-  /** No smaller step can be a change of unit. */
-  unitStep = 5,
-}
-/** News moves a price overnight by far more than its minutes suggest, so only a ratio this large is flagged. */
-const OVERNIGHT_LIMIT = 0.4;
-/** A wrong unit or a split is certain enough to flag before anything is learned. */
-const CERTAIN_SCORE = 12;
 
 /** One record's distances. The jump and the move are in units of `stepScale`, and the wick in units of `scale`. */
 interface Measured {
@@ -62,30 +42,39 @@ interface Measured {
 export class MoveCheck implements Check {
   readonly id: string;
   readonly sizes;
+  readonly fieldName: string;
   private readonly ranges: Seasonal;
   private readonly tails: Tail[];
   private readonly jumps: Jumps;
-  /** By period, or NaN: the turbulence that the feed layer counts, first as a ratio and then as its log. */
+  /** By period, or NaN: the turbulence that is tallied, first as a ratio and then as its log. */
   private readonly tallied = new Float64Array(MOST_PERIODS);
 
   constructor(
     private readonly tuning: Tuning,
     private readonly level: Level,
-    /** The main level is the one that other checks and the feed layer go by. */
-    private readonly main: boolean,
+    /** Whether it is the level that goes with an amount. */
+    private readonly paired: boolean,
   ) {
     const slots = tuning.slots.count;
     this.id = `moves:${level.name}:${level.relative}:${tuning.shape}`;
+    this.fieldName = level.name;
     this.ranges = new Seasonal(tuning, 0);
     this.jumps = new Jumps(tuning, level);
     const alone = level.first === level.last;
     this.tails = tailsFrom(tuning, slots, this.ranges.end, [
-      [SHARES.jump, 0.3],
-      [alone ? SHARES.move + SHARES.jump : SHARES.move, 0.22],
-      [SHARES.wick, 0.3],
+      [Share.jump, 0.3],
+      [alone ? Share.move + Share.jump : Share.move, 0.22],
+      [Share.wick, 0.3],
     ]);
     const sizes = { model: slots + 3 * Tail.MODEL_SIZE, memory: this.ranges.end + 3 * Tail.MEMORY_SIZE };
     this.sizes = { ...sizes, state: STILL + 1, trace: Trace.width };
+  }
+
+  /** The largest ordinary move, in expected ranges, where a session has some periods. */
+  limit(checkState: CheckState, periods: number): number {
+    const learned = this.tails[1].limit(checkState);
+    const isBlind = learned === Infinity && checkState.learned > 0;
+    return isBlind && periods >= Move.periodsWhileWarming ? Move.limitWhileWarming : learned;
   }
 
   resume({ state }: CheckState): void {
@@ -96,15 +85,29 @@ export class MoveCheck implements Check {
     const { to, session } = frame;
     this.tallied.fill(Number.NaN, frame.from, to);
     this.measure(frame, checkState);
-    if (this.main) this.shareTurbulence(frame);
+    this.shareTurbulence(frame);
     if (frame.final || (to === session.periods && session.due < to)) this.jumps.flush(frame, to - 1, checkState.state);
   }
 
   private measure(frame: EntityFrame, checkState: CheckState): void {
-    const { from, to, values, width, presence, previous, lag, activity, turbulence, session } = frame;
+    const {
+      from,
+      to,
+      values,
+      width,
+      presence,
+      previous,
+      lag,
+      activity,
+      turbulence,
+      rangeRatio,
+      expectedRange,
+      session,
+    } = frame;
     const { state, model, trace } = checkState;
-    const { level, jumps, main, tallied } = this;
+    const { level, jumps, paired, tallied } = this;
     const { relative, first, last: closing, highest, lowest } = level;
+    const activityPower = paired ? Move.activityPower : 0;
     const halfTick = level.tick / 2;
     const slots = this.tuning.slots.of(session);
     const warm = checkState.learned >= this.tuning.warmUp;
@@ -119,6 +122,7 @@ export class MoveCheck implements Check {
 
     for (let p = from; p < to; p++) {
       const at = p * width;
+      rangeRatio[at + closing] = Number.NaN;
       const returned = jumps.isBusy(state) && jumps.follow(frame, p, state);
       const open = values[at + first];
       const close = values[at + closing];
@@ -145,7 +149,7 @@ export class MoveCheck implements Check {
       if (change === 0) {
         // A frozen feed must not make its thaw look like a jump.
         still += elapsed;
-        if (main && usual > 0) turbulence[p] = quickLog(turbulenceOf(within, usual, paced, floor));
+        if (paired && usual > 0) turbulence[p] = quickLog(turbulenceOf(within, usual, paced, floor));
         continue;
       }
       const waited = overnight || elapsed + still === 1 ? 1 : Math.sqrt(elapsed + still);
@@ -155,20 +159,22 @@ export class MoveCheck implements Check {
       const range = (within + jump) / waited;
       const row = (p - from) * Trace.width;
       const expected = greater(paced, floor);
-      const busy = (Move.activityPower * (activity[p] + Math.abs(activity[p]))) / 2;
+      const busy = (activityPower * (activity[p] + Math.abs(activity[p]))) / 2;
       const scale = expected * (1 + busy + (busy * busy) / 2);
       const stepScale = scale * waited;
+      expectedRange[at + closing] = scale;
       if (relative && move > Move.unitStep && this.takeUnit(frame, p, state, anchor, moveLimit * stepScale)) continue;
       if (usual === 0) {
         trace[row + Trace.range] = range;
         continue;
       }
 
+      rangeRatio[at + closing] = range / greater(usual, floor);
       const perScale = 1 / stepScale;
       // The longer wick, without a branch that the processor would guess wrong half the time.
       const longer = (high - low + Math.abs(high + low - open - close) - Math.abs(open - close)) / 2;
       const wick = longer * perUnit * perScale * waited;
-      trace[row + Trace.range] = lesser(range, MostTaught.expectedRanges * lesser(usual, expected));
+      trace[row + Trace.range] = lesser(range, Move.mostTaught * lesser(usual, expected));
       trace[row + Trace.jump] = jump * perScale;
       trace[row + Trace.move] = move * perScale;
       trace[row + Trace.wick] = wick;
@@ -186,9 +192,9 @@ export class MoveCheck implements Check {
       }
       // The range within the period, so that a step in the whole feed does not pass for a moving market.
       tallied[p] = turbulenceOf(highest === lowest ? range : within, usual, paced, floor);
-      const ratio = lesser(range, MostTaught.expectedRanges * expected) / usual - 1;
-      fast += Rate.fast * (ratio - fast);
-      slow += Rate.slow * (ratio - slow);
+      const ratio = lesser(range, Move.mostTaught * expected) / usual - 1;
+      fast += Move.fastRate * (ratio - fast);
+      slow += Move.slowRate * (ratio - slow);
     }
     state[FAST] = fast;
     state[SLOW] = slow;
@@ -201,7 +207,7 @@ export class MoveCheck implements Check {
     const { ranges } = this;
     blankFaulty(trace, Trace.width, training);
     if (model[0] === 0)
-      winsorize(trace, Trace.range, Trace.width, to - from, (median) => [0, MostTaught.medianRanges * median]);
+      winsorize(trace, Trace.range, Trace.width, to - from, (median) => [0, Move.mostTaughtAtFirst * median]);
     ranges.learn(memory, training, trace, Trace.range, Trace.width);
     const overall = ranges.overall(memory);
     for (let slot = 0; slot < this.tuning.slots.count; slot++) {
@@ -218,9 +224,9 @@ export class MoveCheck implements Check {
       if (Number.isNaN(tallied[p])) continue;
       const logRatio = quickLog(tallied[p]);
       tallied[p] = logRatio;
-      turbulence[p] = lesser(logRatio, Move.mostTurbulence);
+      if (this.paired) turbulence[p] = lesser(logRatio, Move.mostTurbulence);
     }
-    frame.tallyLogs(Column.moves, tallied);
+    frame.tallyLogs(histogramOf(this.level.last), tallied);
   }
 
   private report(frame: EntityFrame, p: number, checkState: CheckState, measured: Measured): void {
@@ -236,7 +242,7 @@ export class MoveCheck implements Check {
   private takeUnit(frame: EntityFrame, p: number, state: Float64Array, anchor: number, limit: number): boolean {
     const close = frame.values[p * frame.width + this.level.last];
     if (unitOf(close / anchor) === undefined) return false;
-    this.jumps.take(frame, p, state, anchor, close, CERTAIN_SCORE, Math.min(1, limit) || 1);
+    this.jumps.take(frame, p, state, anchor, close, Move.certainScore, Math.min(1, limit) || 1);
     return true;
   }
 
@@ -256,10 +262,10 @@ export class MoveCheck implements Check {
     const last = frame.values[frame.previous[p] + this.level.last];
     const open = frame.values[p * frame.width + this.level.first];
     const step = Math.abs(open - last) / Math.min(open, last);
-    if (!(step > OVERNIGHT_LIMIT)) return;
-    const certain = unitOf(open / last) !== undefined || splitOf(open / last) !== undefined;
-    const score = certain ? CERTAIN_SCORE : this.tuning.flagScore * (1 + Math.log(step / OVERNIGHT_LIMIT));
-    if (certain || warm) this.jumps.take(frame, p, state, last, open, score, OVERNIGHT_LIMIT);
+    if (!(step > Move.overnight)) return;
+    const certain = unitOf(open / last) !== undefined || this.tuning.preset.splitOf?.(open / last) !== undefined;
+    const score = certain ? Move.certainScore : this.tuning.flagScore * (1 + Math.log(step / Move.overnight));
+    if (certain || warm) this.jumps.take(frame, p, state, last, open, score, Move.overnight);
   }
 
   private flagStep(

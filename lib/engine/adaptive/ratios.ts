@@ -1,4 +1,4 @@
-const isNear = (ratio: number, target: number, tolerance: number): boolean =>
+export const isNear = (ratio: number, target: number, tolerance: number): boolean =>
   Math.abs(Math.log(ratio / target)) < tolerance;
 
 /** No unit is further off than nanos are from ones. A value that is, is a bad tick. */
@@ -9,16 +9,6 @@ export function unitOf(ratio: number): number | undefined {
   const digits = Math.round(Math.log10(ratio));
   const unit = Number(`1e${digits}`);
   return digits !== 0 && Math.abs(digits) <= MOST_DIGITS && isNear(ratio, unit, 0.15) ? unit : undefined;
-}
-
-const SPLITS = [2, 3, 4, 5, 6, 7, 8, 12, 15, 20, 25, 30, 40, 50];
-
-/** The split, such as `4-for-1`, that would change a price by a ratio overnight. */
-export function splitOf(ratio: number): string | undefined {
-  if (isNear(ratio, 2 / 3, 0.02)) return '3-for-2';
-  const size = SPLITS.find((n) => isNear(Math.max(ratio, 1 / ratio), n, 0.06));
-  if (size === undefined) return undefined;
-  return ratio < 1 ? `${size}-for-1` : `1-for-${size}`;
 }
 
 /** A factor in words: `100 times` or `1/20 of`. */

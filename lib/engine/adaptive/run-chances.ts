@@ -1,5 +1,9 @@
-import type { CheckState, TrainingWindow } from '../entity/check.js';
+import type { CheckState } from '../entity/check.js';
+import type { TrainingWindow } from '../entity/training.js';
+import { Run } from '../episodes/thresholds.js';
+import { Habit } from './habit.js';
 import { Seasonal } from './seasonal.js';
+import { RunLearning } from './thresholds.js';
 import type { Tuning } from './tuning.js';
 
 /** What a period was to a run. A period that is none of these was clear. */
@@ -12,21 +16,26 @@ export enum RunStep {
   flagged,
   /** A later period of a flagged or accepted run. */
   held,
+  /** The period after such a run. */
+  closed,
 }
 
-/** A run's trace lists its steps: first how many there are, and then each one's period and kind. */
-export const TRACE_WIDTH = 3;
-
-export function traceStep(trace: Float32Array, period: number, step: RunStep): void {
-  const at = 2 * trace[0]++;
-  trace[at + 1] = period;
-  trace[at + 2] = step;
+/** A run's trace lists its steps: first how many there are, and then these for each. */
+enum Entry {
+  period = 1,
+  step,
+  /** The run's length so far. */
+  length,
+  width = length,
 }
+export const TRACE_WIDTH = Entry.width + 1;
 
-/** A flagged run teaches with this weight, and only as far as the flag: one fault moves little, a habit is learned. */
-const FLAGGED_WEIGHT = 0.3;
-/** This many flagged runs in one session are a habit. */
-const HABIT = 3;
+export function traceStep(trace: Float32Array, period: number, step: RunStep, length = 0): void {
+  const at = Entry.width * trace[0]++;
+  trace[at + Entry.period] = period;
+  trace[at + Entry.step] = step;
+  trace[at + Entry.length] = length;
+}
 
 const START_PRIOR = { chance: 0.5, weight: 0.5, pull: 150 };
 const CONTINUE_PRIOR = { chance: 0.25, weight: 4, pull: 8 };
@@ -45,6 +54,7 @@ export class RunChances {
   private counted: TrainingWindow | undefined = undefined;
   /** Where the model counts the whole sessions that the current run has lasted. */
   readonly sessionsAt: number;
+  readonly habit: Habit;
 
   constructor(private readonly tuning: Tuning) {
     this.starts = new Seasonal(tuning, 0);
@@ -52,26 +62,39 @@ export class RunChances {
     this.clear = new Int32Array(tuning.slots.count);
     this.teaching = new Int32Array(tuning.slots.count);
     this.sessionsAt = 2 * tuning.slots.count;
-    this.sizes = { model: this.sessionsAt + 1, memory: this.continues.end };
+    this.habit = new Habit(this.sessionsAt + 1);
+    this.sizes = { model: this.sessionsAt + 1 + Habit.SIZE, memory: this.continues.end };
   }
 
   learn(training: TrainingWindow, { model, memory, trace }: CheckState): void {
-    let [inRun, outside, flagged] = [0, training.to - training.from, 0];
-    for (let at = 2; at <= 2 * trace[0]; at += 2) {
-      if (trace[at] !== RunStep.ended) outside--;
-      if (trace[at] !== RunStep.ended && trace[at] !== RunStep.unseen) inRun++;
-      if (trace[at] === RunStep.flagged) flagged++;
+    let [inRun, outside, flagged, longest] = [0, training.to - training.from, 0, 0];
+    for (let at = 0; at < Entry.width * trace[0]; at += Entry.width) {
+      const step: RunStep = trace[at + Entry.step];
+      const ends = step === RunStep.ended || step === RunStep.closed;
+      if (!ends) outside--;
+      if (!ends && step !== RunStep.unseen) inRun++;
+      if (step === RunStep.flagged) flagged++;
+      if (ends && !training.faulty[trace[at + Entry.period]]) longest = Math.max(longest, trace[at + Entry.length]);
     }
     if (outside > 0) model[this.sessionsAt] = 0;
     else if (inRun > 0 && training.feedAlive) model[this.sessionsAt]++;
     // A session spent in one run says nothing of how runs start and end, unless sessions are a single period.
-    if (outside > 0 || (training.session.due === 1 && inRun > 0)) {
-      this.count(training, memory, trace, flagged >= HABIT ? 1 : FLAGGED_WEIGHT);
+    if (training.sound > 0 && (outside > 0 || (training.session.due === 1 && inRun > 0))) {
+      const mostTaught = Math.max(RunLearning.mostTaught, Run.habitFactor * this.habit.of(model));
+      const weight = flagged >= RunLearning.habitualRuns ? 1 : RunLearning.flaggedWeight;
+      this.count(training, memory, trace, weight, mostTaught);
+      this.habit.learn(model, longest, training.sound);
     }
     this.estimate(training.next.weekday, model, memory);
   }
 
-  private count(training: TrainingWindow, memory: Float32Array, trace: Float32Array, flaggedWeight: number): void {
+  private count(
+    training: TrainingWindow,
+    memory: Float32Array,
+    trace: Float32Array,
+    flaggedWeight: number,
+    mostTaught: number,
+  ): void {
     const { starts, continues, clear } = this;
     const { session, faulty } = training;
     const slots = this.tuning.slots.of(session);
@@ -81,18 +104,19 @@ export class RunChances {
     continues.fade(memory);
     clear.set(this.teachingPeriods(training));
     // Backwards, so that a run's fate is known before its start.
-    for (let at = 2 * trace[0], weight = 1; at > 0; at -= 2) {
-      const period = trace[at - 1];
-      let step: RunStep = trace[at];
+    for (let at = Entry.width * (trace[0] - 1), weight = 1; at >= 0; at -= Entry.width) {
+      const period = trace[at + Entry.period];
+      const length = trace[at + Entry.length];
+      let step: RunStep = trace[at + Entry.step];
       if (step === RunStep.ended) weight = 1;
       if (step === RunStep.flagged) {
         weight = flaggedWeight;
-        const follows = at > 2 && (trace[at - 2] === RunStep.started || trace[at - 2] === RunStep.continued);
-        step = follows ? RunStep.continued : RunStep.started;
+        step = length > 1 ? RunStep.continued : RunStep.started;
       }
-      if (faulty[period]) continue;
+      if (faulty[period] || step === RunStep.closed) continue;
       const slot = slots[period];
       clear[slot]--;
+      if (length > mostTaught) continue;
       if (step === RunStep.started) starts.add(memory, startsAt, slot, 1, weight);
       else if (step === RunStep.continued) continues.add(memory, continuesAt, slot, 1, weight);
       else if (step === RunStep.ended) continues.add(memory, continuesAt, slot, 0);
@@ -100,7 +124,7 @@ export class RunChances {
     for (let slot = 0; slot < clear.length; slot++) starts.add(memory, startsAt, slot, 0, clear[slot]);
   }
 
-  /** By slot, how many of a session's periods may be learned from. It is the same for every entity. */
+  /** By slot, how many of a session's periods may be learned from. It is the same for most entities. */
   private teachingPeriods(training: TrainingWindow): Int32Array {
     if (this.counted !== training) {
       const slots = this.tuning.slots.of(training.session);

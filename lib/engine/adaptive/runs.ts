@@ -1,9 +1,13 @@
 import { MOST_PERIODS } from '../../feed/calendar.js';
-import type { Check, CheckState, TrainingWindow } from '../entity/check.js';
+import type { Check, CheckState } from '../entity/check.js';
 import type { EntityFrame } from '../entity/frame.js';
-import type { Condition } from '../findings.js';
-import { Column, FAULT_SHARES, Spread, type SpreadName, TALLY_UNIT } from '../tally.js';
+import type { TrainingWindow } from '../entity/training.js';
+import { EntityEpisode } from '../episodes/entity-episode.js';
+import { type Symptom, Trait } from '../episodes/episode.js';
+import { confirm, Phase, Slot } from '../episodes/machine.js';
+import { Run, Suspicion, scatteredEvidence, scatterOf } from '../episodes/thresholds.js';
 import { RunChances, RunStep, TRACE_WIDTH, traceStep } from './run-chances.js';
+import { Amount, RunFlag } from './thresholds.js';
 import type { Tuning } from './tuning.js';
 
 /** Whether a period shows a symptom. */
@@ -13,16 +17,16 @@ export enum Mark {
   unknown = 2,
 }
 
-export interface Symptom {
-  /** Tells apart the symptoms that share a check's name. */
+export interface RunKind {
+  /** Tells apart the kinds that share a check's name. */
   id: string;
   check: string;
   field: string;
-  condition: Condition;
+  symptom: Symptom;
   share: number;
-  /** Where it counts towards a feed-wide fault. Of symptoms that overlap, one does. */
-  spread?: SpreadName;
-  /** Whether a run is reported as a violation, besides being told to the feed layer. */
+  /** The cells that a flagged run accounts for, so that no later check flags them again. */
+  cells: number[];
+  /** Whether a run is a glitch, besides being an episode. */
   flags: boolean;
   /** Writes a `Mark` for each of the frame's periods. */
   mark(frame: EntityFrame, marks: Uint8Array): void;
@@ -31,7 +35,7 @@ export interface Symptom {
   rename?(frame: EntityFrame, period: number): { check: string; detail: string } | undefined;
 }
 
-enum State {
+export enum RunState {
   length,
   score,
   since,
@@ -39,186 +43,219 @@ enum State {
   /** A fading count of recent runs, and the periods without one since it was last brought up to date. */
   recentRuns,
   clearPeriods,
+  /** What has been accepted as this entity's way: the length of a run, and the share of periods in runs. */
+  acceptedLength,
+  acceptedShare,
   size,
 }
-export const RUN_STATE_SIZE = State.size;
-enum Stage {
+export enum Stage {
   open = 0,
   flagged = 1,
-  grave = 2,
+  faulty = 2,
   accepted = 3,
 }
-
-/** A run is grave only if it is this much more surprising than a flag needs. */
-const GRAVE_MARGIN = 5;
-/** Entities fail together more often than their own chances say, so no one of them counts for too much. */
-const LEAST_CHANCE = 0.002;
-/** Recent runs beyond those expected make the next one likelier. This is how fast that is forgotten. */
-const PACE_RETENTION = 0.985;
-const PACE_PRIOR = 3;
-/** Where runs start this often they come of thin trading, and are the more surprising the busier the last periods were. */
-const THIN = 0.001;
-const BUSY_POWER = 0.25;
-/** An entity that is full of runs would use its whole share, which was set for those that use little of it. */
-const SHARE_TAPER = 12;
 
 /** Flags a run of periods with some symptom as soon as it is too long for this entity at this time of day. */
 export class RunCheck implements Check {
   readonly id: string;
   readonly sizes;
-  private readonly chances: RunChances;
-  private readonly column: number;
+  readonly fieldName: string;
+  readonly episode: EntityEpisode;
+  protected readonly chances: RunChances;
   private readonly marks = new Uint8Array(MOST_PERIODS);
+  private readonly fieldIndex: number;
 
   constructor(
     protected readonly tuning: Tuning,
-    private readonly symptom: Symptom,
+    private readonly kind: RunKind,
     extraState = 0,
   ) {
-    this.id = `run:${symptom.id}:${tuning.shape}`;
-    this.column = symptom.spread ? Column[symptom.spread] : -1;
+    const { check, symptom } = kind;
+    const { fields } = tuning.feed;
+    // A record of one field is that field.
+    const field = kind.field || (fields.length === 1 && symptom !== 'missing' ? fields[0].name : '');
+    this.id = `run:${kind.id}:${tuning.shape}`;
+    this.fieldName = field;
+    this.fieldIndex = field ? tuning.feed.field(field).index : -1;
     this.chances = new RunChances(tuning);
-    this.sizes = { ...this.chances.sizes, state: State.size + extraState, trace: TRACE_WIDTH };
+    this.sizes = { ...this.chances.sizes, state: RunState.size + extraState, trace: TRACE_WIDTH };
+    this.episode = new EntityEpisode({
+      field,
+      check,
+      symptom,
+      canBeRight: (checkState) => this.canBeRight(checkState),
+      accept: (frame, checkState) => this.accept(frame, checkState),
+    });
   }
 
   scan(frame: EntityFrame, checkState: CheckState): void {
-    const { marks, column, tuning } = this;
+    const { state, episode, trace } = checkState;
+    const { marks } = this;
     this.markPeriods(frame, checkState, marks);
-    if (frame.from === 0 && checkState.state[State.length] > 0) this.acceptIfLasting(frame, checkState);
-    checkState.trace[0] = 0;
-    this.follow(frame, checkState, checkState.learned >= tuning.warmUp ? column : -1);
+    if (frame.from === 0) this.openSession(frame, checkState);
+    const slots = this.tuning.slots.of(frame.session);
+    const { to } = frame;
+    trace[0] = 0;
+    for (let p = frame.from; p < to; ) {
+      if (marks[p] === Mark.unknown) traceStep(trace, p++, RunStep.unseen);
+      else if (marks[p] === Mark.yes) this.extend(frame, p, checkState, slots[p++]);
+      else if (state[RunState.length] > 0) this.end(frame, p++, checkState);
+      else if (episode[Slot.phase] !== Phase.healthy) {
+        state[RunState.clearPeriods]++;
+        this.episode.improve(frame, p++, checkState, Suspicion.decay);
+      } else {
+        // Most periods are clear, and a stretch of them is taken at once.
+        const first = p;
+        while (p < to && marks[p] === Mark.no) p++;
+        state[RunState.clearPeriods] += p - first;
+      }
+    }
   }
 
   learn(training: TrainingWindow, checkState: CheckState): void {
     this.chances.learn(training, checkState);
   }
 
-  protected markPeriods(frame: EntityFrame, _own: CheckState, marks: Uint8Array): void {
-    this.symptom.mark(frame, marks);
+  protected markPeriods(frame: EntityFrame, _checkState: CheckState, marks: Uint8Array): void {
+    this.kind.mark(frame, marks);
   }
 
-  /** Whether a run is plainly grave although nothing has been learned yet. */
-  protected isGraveWhileWarming(_span: EntityFrame, _period: number, _own: CheckState, _length: number): boolean {
+  /** Runs that come and go can be an entity that has grown quiet. One without end cannot. */
+  protected canBeRight({ episode }: CheckState): boolean {
+    return episode[Slot.phase] !== Phase.suspect && (episode[Slot.traits] & Trait.intermittent) !== 0;
+  }
+
+  protected accept(_frame: EntityFrame, { state, episode }: CheckState): 'retired' | undefined {
+    state[RunState.acceptedShare] = episode[Slot.affected] / (episode[Slot.affected] + episode[Slot.pauses]);
+    return undefined;
+  }
+
+  /** The chance of the symptom in a period of the warm-up. At 1, it is no evidence. */
+  protected chanceWhileWarming(_period: number): number {
+    return 1;
+  }
+
+  /** Whether a run is plainly a fault although nothing has been learned yet. */
+  protected isFaultWhileWarming(_frame: EntityFrame, _period: number, _length: number): boolean {
     return false;
   }
 
-  private follow(frame: EntityFrame, checkState: CheckState, column: number): void {
-    const { state, model, trace } = checkState;
-    const { from, to, session } = frame;
-    const { marks, tuning } = this;
-    const slots = tuning.slots.of(session);
-    const ends = tuning.slots.endsIn(session);
-    for (let p = from; p < to; ) {
-      if (marks[p] === Mark.unknown) traceStep(trace, p++, RunStep.unseen);
-      else if (marks[p] === Mark.yes || state[State.length] > 0) this.step(frame, p, checkState, slots[p++], column);
-      else {
-        // Most periods are clear, and a stretch of them within one slot is taken at once.
-        const first = p;
-        const stop = Math.min(to, ends[p]);
-        while (p < stop && marks[p] === Mark.no) p++;
-        state[State.clearPeriods] += p - first;
-        if (column >= 0) tallyWatched(frame, first, p, column, model[2 * slots[first]]);
-      }
-    }
+  /** Told of each period that shows the symptom, with its evidence and the chance that a run starts then. */
+  protected observe(frame: EntityFrame, p: number, episode: Float64Array, _evidence: number, _start: number): void {
+    if (this.fieldIndex >= 0) episode[Slot.observed] = frame.values[p * frame.width + this.fieldIndex];
   }
 
-  /** A period that starts, continues or ends a run. */
-  private step(frame: EntityFrame, p: number, checkState: CheckState, slot: number, column: number): void {
-    const { state, model, trace } = checkState;
-    const start = model[2 * slot];
-    const running = state[State.length] > 0;
-    const open = state[State.stage] === Stage.open;
-    const warm = checkState.learned >= this.tuning.warmUp;
-    const affected = this.marks[p] === Mark.yes;
-    if (column >= 0 && state[State.stage] < Stage.grave) {
-      const chance = running && open ? model[2 * slot + 1] : start;
-      tallyWatched(frame, p, p + 1, column, chance);
-      if (affected) tallyAffected(frame, p, column, chance);
-    }
-    if (!affected) {
-      if (open) traceStep(trace, p, RunStep.ended);
-      if (open && warm) state[State.recentRuns]++;
-      this.end(frame, p, state, 'ended');
-      for (let i = State.length; i <= State.stage; i++) state[i] = 0;
-      return;
-    }
-    let surprise = -Math.log10(running ? model[2 * slot + 1] : start * likelierBy(state, start));
-    if (start > THIN) surprise *= Math.exp(BUSY_POWER * Math.max(-1, Math.min(1, frame.pace[p])));
-    if (!running) surprise += Math.log10(this.symptom.share / (1 + SHARE_TAPER * start));
-    traceStep(trace, p, this.extend(frame, p, checkState, warm ? surprise : 0));
-    if (state[State.stage] !== Stage.open) frame.claimed[p] = 1;
-  }
-
-  private extend(frame: EntityFrame, p: number, checkState: CheckState, surprise: number): RunStep {
-    const { state } = checkState;
-    const { flagScore, gravePeriods, warmUp } = this.tuning;
-    if (state[State.length]++ === 0) state[State.since] = frame.session.starts[p];
-    state[State.score] += surprise;
-    const length = state[State.length];
-    const stage = state[State.stage];
-    if (stage >= Stage.grave) return RunStep.held;
-    const plain = checkState.learned < warmUp && this.isGraveWhileWarming(frame, p, checkState, length);
-    if (stage === Stage.open) {
-      if (!plain && state[State.score] < flagScore) return length === 1 ? RunStep.started : RunStep.continued;
-      const { check, field, flags, describe, rename } = this.symptom;
-      const named = rename?.(frame, p) ?? { check, detail: describe(length) };
-      const score = Math.max(state[State.score], flagScore);
-      if (flags && !frame.claimed[p]) frame.flag(p, { type: 3, field, score, observed: length, ...named });
-      this.announce(frame, p, state, 'began');
-      state[State.stage] = Stage.flagged;
-    }
-    if (plain || (length >= gravePeriods && state[State.score] >= flagScore + GRAVE_MARGIN)) {
-      this.announce(frame, p, state, 'grave');
-      state[State.stage] = Stage.grave;
-    }
-    return stage === Stage.open ? RunStep.flagged : RunStep.held;
-  }
-
-  private acceptIfLasting(frame: EntityFrame, { state, model, learned }: CheckState): void {
-    if (state[State.stage] === Stage.accepted) return;
-    const sessions = model[this.chances.sessionsAt];
+  private openSession(frame: EntityFrame, checkState: CheckState): void {
+    const { state, model, learned } = checkState;
+    state[RunState.acceptedShare] *= this.tuning.retention;
     // An entity that has been this way since it was first seen, such as an index without volume, is just like that.
-    const always = state[State.stage] === Stage.open && learned > 0 && sessions >= learned && frame.session.due > 1;
-    if (!always && sessions < this.tuning.feed.settings.incidents.newNormalAfterSessions) return;
-    this.end(frame, 0, state, 'normal');
-    state[State.stage] = Stage.accepted;
+    const always = learned > 0 && model[this.chances.sessionsAt] >= learned && frame.session.due > 1;
+    if (!always || state[RunState.length] === 0 || state[RunState.stage] !== Stage.open) return;
+    state[RunState.stage] = Stage.accepted;
+    this.episode.accept(frame, checkState);
   }
 
-  private end(frame: EntityFrame, p: number, state: Float64Array, phase: 'ended' | 'normal'): void {
-    if (state[State.stage] === Stage.flagged || state[State.stage] === Stage.grave)
-      this.announce(frame, p, state, phase);
+  private end(frame: EntityFrame, p: number, checkState: CheckState): void {
+    const { state, episode, trace } = checkState;
+    const stage = state[RunState.stage];
+    const length = state[RunState.length];
+    traceStep(trace, p, stage === Stage.open ? RunStep.ended : RunStep.closed, stage === Stage.accepted ? 0 : length);
+    if (stage === Stage.open && checkState.learned >= this.tuning.warmUp) state[RunState.recentRuns]++;
+    if (stage === Stage.flagged || stage === Stage.faulty) frame.endRun(p, this.kind.id);
+    if (stage === Stage.accepted && this.kind.symptom !== 'missing') state[RunState.acceptedLength] = length;
+    for (let i = RunState.length; i <= RunState.stage; i++) state[i] = 0;
+    if (episode[Slot.phase] !== Phase.healthy) this.episode.improve(frame, p, checkState, Suspicion.decay);
   }
 
-  private announce(
-    frame: EntityFrame,
-    p: number,
-    state: Float64Array,
-    phase: 'began' | 'grave' | 'ended' | 'normal',
-  ): void {
-    const { condition, field, id, check } = this.symptom;
-    frame.notify(p, { source: id, check, condition, phase, field, since: state[State.since] });
+  private extend(frame: EntityFrame, p: number, checkState: CheckState, slot: number): void {
+    const { state, model, trace } = checkState;
+    const length = ++state[RunState.length];
+    const start = model[2 * slot];
+    const chance = length > 1 ? model[2 * slot + 1] : start;
+    const warm = checkState.learned >= this.tuning.warmUp;
+    const judged = warm && length > state[RunState.acceptedLength];
+    if (length === 1) state[RunState.since] = frame.session.starts[p];
+    if (judged) state[RunState.score] += this.surpriseOf(chance, length, frame.pace[p], state, start);
+
+    let step = state[RunState.stage] !== Stage.open ? RunStep.held : length === 1 ? RunStep.started : RunStep.continued;
+    if (state[RunState.stage] !== Stage.accepted) {
+      const isFault = judged ? this.isFault(checkState, start) : !warm && this.isFaultWhileWarming(frame, p, length);
+      if (state[RunState.stage] === Stage.open && (isFault || state[RunState.score] >= this.tuning.flagScore)) {
+        this.flag(frame, p, state);
+        step = RunStep.flagged;
+      }
+      if (isFault) state[RunState.stage] = Stage.faulty;
+      this.weigh(frame, p, checkState, judged ? chance : warm ? 1 : this.chanceWhileWarming(p), slot);
+    }
+    traceStep(trace, p, step, length);
+    if (state[RunState.stage] !== Stage.open)
+      for (const cell of this.kind.cells) frame.claimed[p * frame.width + cell] = 1;
+  }
+
+  /** In decades, against the check's share of false flags. */
+  private surpriseOf(chance: number, length: number, pace: number, state: Float64Array, start: number): number {
+    let surprise = -Math.log10(length > 1 ? chance : start * likelierBy(state, start));
+    if (start > RunFlag.thin) surprise *= Math.exp(RunFlag.busyPower * Math.max(-1, Math.min(1, pace)));
+    return length > 1 ? surprise : surprise + Math.log10(this.kind.share / (1 + RunFlag.shareTaper * start));
+  }
+
+  private isFault({ state, model }: CheckState, start: number): boolean {
+    const { gravePeriods, flagScore } = this.tuning;
+    const length = state[RunState.length];
+    if (length < gravePeriods) return false;
+    const { habit } = this.chances;
+    const score = state[RunState.score];
+    if (length <= Run.habitFactor * habit.of(model)) return score >= Run.overwhelming;
+    return score >= flagScore + Run.margin || (start <= Run.rareChance && habit.periods(model) >= Run.rareAfter);
+  }
+
+  private weigh(frame: EntityFrame, p: number, checkState: CheckState, chance: number, slot: number): void {
+    const { state, model, learned } = checkState;
+    const warm = learned >= this.tuning.warmUp;
+    const start = model[2 * slot];
+    const share = Math.max(start / (1 + start - model[2 * slot + 1]), state[RunState.acceptedShare]);
+    const evidence = Math.min(Suspicion.mostPerPeriod, -Math.log10(Math.max(chance, state[RunState.acceptedShare])));
+    const isFault = state[RunState.stage] === Stage.faulty;
+    // Many entities may start late together, which only a learned baseline can allow for.
+    const isOpening =
+      !warm && this.tuning.hasNights && frame.session.starts[p] < frame.session.starts[0] + Amount.opening;
+    const scattered = warm && chance < 1 ? scatterOf(share, state[RunState.length]) : 0;
+    const episode = this.episode.worsen(
+      frame,
+      p,
+      checkState,
+      isFault ? Suspicion.mostPerPeriod : isOpening ? 0 : evidence,
+      scattered,
+    );
+    this.observe(frame, p, episode, evidence, start);
+    const { gravePeriods } = this.tuning;
+    if (isFault) confirm(episode, true);
+    // A run without end is no longer one that comes and goes.
+    if (isFault) episode[Slot.traits] &= ~Trait.intermittent;
+    else if (isScattered(episode, gravePeriods)) confirm(episode);
+  }
+
+  private flag(frame: EntityFrame, p: number, state: Float64Array): void {
+    const { id, check, field, flags, cells, describe, rename } = this.kind;
+    const length = state[RunState.length];
+    state[RunState.stage] = Stage.flagged;
+    if (!flags || cells.every((cell) => frame.claimed[p * frame.width + cell])) return;
+    const named = rename?.(frame, p) ?? { check, detail: describe(length) };
+    const score = Math.max(state[RunState.score], this.tuning.flagScore);
+    frame.flag(p, { type: 3, field, score, observed: length, ...named, run: { id, since: state[RunState.since] } });
   }
 }
+
+/** Whether a suspect's earlier runs and its present one are together too many for chance. */
+export const isScattered = (episode: Float64Array, gravePeriods: number): boolean =>
+  episode[Slot.affected] + episode[Slot.pauses] >= gravePeriods &&
+  episode[Slot.evidence] >= scatteredEvidence(gravePeriods) &&
+  episode[Slot.pauses] > 0;
 
 /** How much likelier recent runs, beyond those expected, make one now. */
 function likelierBy(state: Float64Array, start: number): number {
-  state[State.recentRuns] *= PACE_RETENTION ** state[State.clearPeriods];
-  state[State.clearPeriods] = 0;
-  const expected = start / (1 - PACE_RETENTION);
-  return 1 + Math.max(0, state[State.recentRuns] - expected) / (PACE_PRIOR + expected);
-}
-
-function tallyWatched(frame: EntityFrame, first: number, end: number, column: number, chance: number): void {
-  frame.tallyThrough(first, end, column + Spread.watched, 1);
-  frame.tallyThrough(first, end, column + Spread.expected, Math.floor(chance * TALLY_UNIT + 0.5));
-}
-
-function tallyAffected(frame: EntityFrame, p: number, column: number, chance: number): void {
-  // The chance in a lull, when activity halves.
-  const usual = Math.max(Math.min(2 * chance, Math.sqrt(chance)), LEAST_CHANCE);
-  frame.tally(p, column + Spread.affected, 1);
-  for (let i = 0; i < FAULT_SHARES.length; i++) {
-    const evidence = Math.log(1 + (FAULT_SHARES[i] * (1 - usual)) / usual);
-    frame.tally(p, column + Spread.evidence + i, Math.round(TALLY_UNIT * evidence));
-  }
+  state[RunState.recentRuns] *= RunFlag.paceRetention ** state[RunState.clearPeriods];
+  state[RunState.clearPeriods] = 0;
+  const expected = start / (1 - RunFlag.paceRetention);
+  return 1 + Math.max(0, state[RunState.recentRuns] - expected) / (RunFlag.pacePrior + expected);
 }

@@ -1,4 +1,4 @@
-import type { TrainingWindow } from '../entity/check.js';
+import type { TrainingWindow } from '../entity/training.js';
 import type { Tuning } from './tuning.js';
 
 const isWeekend = (weekday: number): boolean => weekday % 6 === 0;

@@ -1,14 +1,15 @@
 import { MOST_PERIODS } from '../../feed/calendar.js';
 import type { Field } from '../../feed/feed.js';
-import type { Check, CheckState, TrainingWindow } from '../entity/check.js';
+import type { Check, CheckState } from '../entity/check.js';
 import type { EntityFrame } from '../entity/frame.js';
-import { MostTaught } from './amounts.js';
+import type { TrainingWindow } from '../entity/training.js';
 import { clamp, greater } from './quick-math.js';
 import { factorText } from './ratios.js';
 import { Seasonal } from './seasonal.js';
 import { Tail } from './tail.js';
+import { Amount, Share } from './thresholds.js';
 import { blankFaulty } from './traces.js';
-import { SHARES, type Tuning } from './tuning.js';
+import type { Tuning } from './tuning.js';
 
 enum Trace {
   /** How far the amount is from its prediction, held within what may be taught, and the size of that. */
@@ -28,7 +29,6 @@ enum Sum {
   size,
 }
 
-const LEAST_DEVIATION = 0.02;
 const SLOPE_CAUTION = 20;
 
 /**
@@ -38,6 +38,7 @@ const SLOPE_CAUTION = 20;
 export class SpikeCheck implements Check {
   readonly id: string;
   readonly sizes;
+  readonly fieldName: string;
   private readonly deviations: Seasonal;
   private readonly tail: Tail;
   /** Where the model holds the regression's intercept, and then its slope. */
@@ -48,11 +49,14 @@ export class SpikeCheck implements Check {
   constructor(
     private readonly tuning: Tuning,
     private readonly field: Field,
+    /** Whether it is the amount that goes with a level. */
+    private readonly paired: boolean,
   ) {
     this.id = `spikes:${field.name}:${tuning.shape}`;
+    this.fieldName = field.name;
     this.lineAt = tuning.slots.count;
     this.deviations = new Seasonal(tuning, Sum.size);
-    this.tail = new Tail(tuning, this.lineAt + 2, this.deviations.end, SHARES.spike, 0.17);
+    this.tail = new Tail(tuning, this.lineAt + 2, this.deviations.end, Share.spike, 0.17);
     const sizes = { model: this.lineAt + 2 + Tail.MODEL_SIZE, memory: this.deviations.end + Tail.MEMORY_SIZE };
     this.sizes = { ...sizes, trace: Trace.width };
   }
@@ -89,7 +93,7 @@ export class SpikeCheck implements Check {
     model.set([meanY - slope * meanX, slope], lineAt);
     const overall = deviations.overall(memory);
     for (let slot = 0; slot < lineAt; slot++) {
-      model[slot] = Math.max(LEAST_DEVIATION, 1.25 * deviations.estimate(memory, next.weekday, slot, overall, 5));
+      model[slot] = Math.max(Amount.leastDeviation, 1.25 * deviations.estimate(memory, next.weekday, slot, overall, 5));
     }
     this.tail.learn(checkState, Trace.spike, Trace.width, to - from);
   }
@@ -101,16 +105,17 @@ export class SpikeCheck implements Check {
     const slots = this.tuning.slots.of(session);
     const intercept = model[this.lineAt];
     const slope = model[this.lineAt + 1];
+    const coupling = +this.paired;
     let greatest = 0;
     for (let p = from; p < to; p++) {
       const row = (p - from) * Trace.width;
       const deviation = model[slots[p]];
-      const unexplained = excess[p * width + index] - intercept - slope * turbulence[p];
+      const unexplained = excess[p * width + index] - intercept - slope * coupling * turbulence[p];
       const z = unexplained / (deviation > 0 ? deviation : Number.NaN);
-      const off = clamp(unexplained, MostTaught.deviations * deviation || MostTaught.logRatio);
+      const off = clamp(unexplained, Amount.mostTaught * deviation || Amount.mostTaughtAtFirst);
       trace[row + Trace.off] = off;
       trace[row + Trace.distance] = Math.abs(off);
-      trace[row + Trace.turbulence] = turbulence[p];
+      trace[row + Trace.turbulence] = coupling * turbulence[p];
       trace[row + Trace.spike] = z;
       surprises[p] = z;
       greatest = greater(z, greatest);

@@ -1,70 +1,119 @@
-import { HOUR, MINUTE } from '../../feed/time.js';
+import { HOUR } from '../../feed/time.js';
 import type { Check, CheckState } from '../entity/check.js';
 import { type EntityFrame, Presence } from '../entity/frame.js';
+import { EntityEpisode } from '../episodes/entity-episode.js';
+import { confirm, Phase, Slot } from '../episodes/machine.js';
+import { Recovery } from '../episodes/thresholds.js';
+import { Clock } from './thresholds.js';
 import type { Tuning } from './tuning.js';
 
-/** The session's first and latest records: how busy each was, and the period after the latest. */
+/** Of the present session. */
 enum State {
-  firstActivity,
-  lastActivity,
+  records,
+  /** Its first record's period, and the period after its latest. */
+  first,
   afterLast,
+  /** The sum of its first records' activity. */
+  opening,
+  size,
 }
-
-/** The log of the least factor by which an open or a close is busier than the middle of the day. */
-const BURST = 0.9;
-const LEEWAY = 2 * MINUTE;
 
 /**
  * Finds a session whose stamps are whole hours off, as a wrong time zone leaves it: the opening burst comes that
  * much late after a silence, or the day starts without one and the closing burst comes that much early.
+ * The stamps are right again once records fill the hours that the shift leaves empty.
  */
 export class TimeShiftCheck implements Check {
-  readonly id = 'time-shift';
-  readonly sizes = { state: 3 };
+  readonly id = 'clock';
+  /** After `State`, the activity of the latest records. */
+  readonly sizes = { state: State.size + Clock.records };
+  readonly episode = new EntityEpisode({ field: '', check: 'time-shift', symptom: 'clock' });
 
-  constructor(private readonly tuning: Tuning) {}
+  constructor(
+    private readonly tuning: Tuning,
+    private readonly amounts: readonly number[],
+    private readonly levels: readonly number[],
+  ) {}
 
   resume({ state }: CheckState): void {
     state.fill(0);
+    state[State.records] = Number.NaN;
   }
 
-  scan(frame: EntityFrame, { state }: CheckState): void {
-    const { from, to, presence, activity, claimed } = frame;
-    const { starts, due } = frame.session;
+  scan(frame: EntityFrame, checkState: CheckState): void {
+    const { from, presence, session } = frame;
+    const { state, episode } = checkState;
+    const to = Math.min(frame.to, session.due);
+    const wait = Math.ceil(Clock.silence / this.tuning.feed.period);
     if (from === 0) state.fill(0);
-    for (let p = from; p < Math.min(to, due); p++) {
-      if (presence[p] === Presence.valid) {
-        if (state[State.afterLast] <= 0) state[State.firstActivity] = activity[p];
-        if (state[State.afterLast] < 0 && activity[p] >= BURST) this.flag(frame, p, starts[p] - starts[0], 'late');
-        state[State.lastActivity] = activity[p];
-        state[State.afterLast] = p + 1;
-      } else if (claimed[p] && state[State.afterLast] === 0) {
-        // The silence since the open has been flagged.
-        state[State.afterLast] = -1;
-      } else if (
-        p === due - 1 &&
-        claimed[p] &&
-        state[State.lastActivity] >= BURST &&
-        state[State.firstActivity] <= -BURST
-      ) {
-        this.flag(frame, p, starts[due] - starts[state[State.afterLast]], 'early');
+    for (let p = from; p < to; p++) {
+      if (presence[p] === Presence.absent) {
+        if (p === state[State.afterLast] + wait - 1) this.judgeClose(frame, p, checkState);
+        continue;
       }
+      const count = ++state[State.records];
+      state[State.afterLast] = p + 1;
+      if (count === 1) state[State.first] = p;
+      // Only the first records and those shortly before a whole hour to the close are ever read.
+      if (count <= Clock.openingRecords || this.isNearHour(session.starts[session.due] - session.starts[p])) {
+        const activity = this.activityAt(frame, p);
+        state[State.size + (count % Clock.records)] = activity;
+        if (count <= Clock.openingRecords) state[State.opening] += activity;
+      }
+      if (episode[Slot.phase] !== Phase.healthy) this.follow(frame, p, checkState);
+      else if (count === Clock.records && this.latest(state) >= Clock.burst)
+        this.begin(frame, p, checkState, session.starts[state[State.first]] - session.starts[0], session.starts[0]);
     }
   }
 
-  private flag(frame: EntityFrame, p: number, shift: number, direction: 'late' | 'early'): void {
+  private isNearHour(untilClose: number): boolean {
+    return (untilClose + Clock.leeway) % HOUR <= 2 * Clock.leeway + (Clock.records + 2) * this.tuning.feed.period;
+  }
+
+  /** The mean log ratio of a record's amounts and ranges to what is usual at its time. */
+  private activityAt({ amountRatio, rangeRatio, width }: EntityFrame, p: number): number {
+    let sum = 0;
+    let count = 0;
+    for (const cell of this.amounts) {
+      sum += amountRatio[p * width + cell] || 0;
+      count += +!Number.isNaN(amountRatio[p * width + cell]);
+    }
+    for (const cell of this.levels) {
+      sum += Math.log(Math.max(0.25, rangeRatio[p * width + cell])) || 0;
+      count += +!Number.isNaN(rangeRatio[p * width + cell]);
+    }
+    return sum / count || 0;
+  }
+
+  private latest(state: Float64Array): number {
+    return state.subarray(State.size).reduce((sum, activity) => sum + activity, 0) / Clock.records;
+  }
+
+  private judgeClose(frame: EntityFrame, p: number, checkState: CheckState): void {
+    const { state, episode } = checkState;
+    const { starts, due } = frame.session;
+    if (episode[Slot.phase] !== Phase.healthy || !(state[State.records] > 2 * Clock.openingRecords)) return;
+    const lead = this.latest(state) - state[State.opening] / Clock.openingRecords;
+    const stopped = starts[state[State.afterLast]];
+    if (lead >= Clock.contrast) this.begin(frame, p, checkState, stopped - starts[due], stopped);
+  }
+
+  private begin(frame: EntityFrame, p: number, checkState: CheckState, shift: number, since: number): void {
     const hours = Math.round(shift / HOUR);
-    if (hours === 0 || Math.abs(shift - hours * HOUR) > LEEWAY) return;
-    const detail = `timestamps look ${hours} h ${direction}: probably a wrong time zone`;
-    const observed = direction === 'late' ? hours : -hours;
-    frame.flag(p, {
-      type: 3,
-      check: this.id,
-      field: '',
-      score: this.tuning.flagScore + 2,
-      observed,
-      expected: 0,
-      detail,
-    });
+    if (hours === 0 || Math.abs(shift - hours * HOUR) > Clock.leeway) return;
+    const episode = this.episode.worsen(frame, p, checkState, Recovery.relapse);
+    confirm(episode);
+    episode[Slot.since] = since;
+    episode[Slot.observed] = hours;
+    const detail = `timestamps look ${Math.abs(hours)} h ${hours > 0 ? 'late' : 'early'}: probably a wrong time zone`;
+    const score = this.tuning.flagScore + 2;
+    frame.flag(p, { type: 3, check: 'time-shift', field: '', score, observed: hours, expected: 0, detail });
+  }
+
+  private follow(frame: EntityFrame, p: number, checkState: CheckState): void {
+    const { starts, due } = frame.session;
+    const shift = checkState.episode[Slot.observed] * HOUR;
+    const fromEdge = shift > 0 ? starts[p] - starts[0] : starts[due] - starts[p];
+    if (fromEdge < Math.abs(shift) - 2 * Clock.leeway) this.episode.improve(frame, p, checkState);
   }
 }

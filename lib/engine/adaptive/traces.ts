@@ -1,5 +1,5 @@
 import { MOST_PERIODS } from '../../feed/calendar.js';
-import type { TrainingWindow } from '../entity/check.js';
+import type { TrainingWindow } from '../entity/training.js';
 
 const sorted = new Float32Array(MOST_PERIODS);
 

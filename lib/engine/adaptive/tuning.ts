@@ -1,30 +1,8 @@
 import type { Feed } from '../../feed/feed.js';
-import { DAY, durationOf, MINUTE } from '../../feed/time.js';
+import { MINUTE } from '../../feed/time.js';
+import { gravePeriods } from '../episodes/thresholds.js';
+import { type Preset, presetOf } from '../presets/preset.js';
 import { Slots } from './slots.js';
-
-/**
- * How the allowance of false flags is shared out. The shares add up to more than one, because most entities leave
- * the allowance for runs unused: a liquid stock has no gaps to flag.
- */
-export const SHARES = {
-  jump: 0.07,
-  move: 0.02,
-  wick: 0.07,
-  spike: 0.42,
-  dip: 0.05,
-  surge: 0.01,
-  gap: 0.8,
-  flat: 0.06,
-  stale: 0.04,
-  zero: 0.05,
-} as const;
-
-/** How many periods a condition lasts in one entity before it is grave. */
-export function gravePeriods({ settings, period }: Feed): number {
-  const { graveAfter } = settings.incidents;
-  const usual = Math.max(30 * MINUTE, Math.min(8 * period, Math.max(DAY, 2 * period)));
-  return Math.max(1, Math.ceil((graveAfter ? durationOf(graveAfter) : usual) / period));
-}
 
 const isByWeekday = ({ settings, calendar }: Feed): boolean => settings.adaptive.weekday ?? calendar.neverCloses;
 
@@ -49,6 +27,9 @@ export class Tuning {
   readonly gravePeriods: number;
   /** Tells apart baselines that were learned on other slots. */
   readonly shape: string;
+  readonly preset: Preset;
+  /** Whether the feed closes between sessions of several periods. */
+  readonly hasNights: boolean;
 
   constructor(readonly feed: Feed) {
     const { adaptive, period } = feed.settings;
@@ -59,6 +40,8 @@ export class Tuning {
     this.flagScore = -Math.log10(this.allowance);
     this.warmUp = adaptiveWarmUp(feed);
     this.gravePeriods = gravePeriods(feed);
+    this.preset = presetOf(feed);
+    this.hasNights = !feed.calendar.neverCloses && feed.period < (feed.calendar.close - feed.calendar.open) * MINUTE;
     this.shape = `${period}:${feed.calendar.open}`;
   }
 }

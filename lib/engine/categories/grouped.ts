@@ -4,8 +4,9 @@ import { Seasonal } from '../adaptive/seasonal.js';
 import { Tail } from '../adaptive/tail.js';
 import { blankFaulty } from '../adaptive/traces.js';
 import type { Tuning } from '../adaptive/tuning.js';
-import type { Check, CheckState, TrainingWindow } from '../entity/check.js';
+import type { Check, CheckState } from '../entity/check.js';
 import { type EntityFrame, Presence } from '../entity/frame.js';
+import type { TrainingWindow } from '../entity/training.js';
 import { textOf } from './texts.js';
 
 /** The values of the category that one entity has baselines for. */

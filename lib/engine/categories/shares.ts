@@ -2,8 +2,8 @@ import type { Session } from '../../feed/calendar.js';
 import { MINUTE } from '../../feed/time.js';
 import type { Tuning } from '../adaptive/tuning.js';
 import type { Violation } from '../findings.js';
+import type { FeedFault } from '../incidents/feed-fault.js';
 import { compareText, inOrder } from '../monitor/order.js';
-import type { Signal } from '../monitor/signal.js';
 import type { Carried } from '../tally.js';
 import { deviationOf, followAbsence, followDrift, learnDispersion, matters } from './evidence.js';
 import { expectedShare, fade, type Known, learn, type Mix, newKnown, newMix } from './mix.js';
@@ -38,10 +38,10 @@ export class ShareWatch {
     this.slot = Math.floor(session.minutes[period] / 60) + (isWeekend ? 24 : 0);
   }
 
-  take(carried: Carried[]): { violations: Violation[]; signals: Signal[] } {
+  take(carried: Carried[]): { violations: Violation[]; faults: FeedFault[] } {
     if (carried.length > 0 && this.mix.day !== this.session.day) this.startSession();
     if (carried.length > 0 && !this.mix.crowded) this.count(carried);
-    return { violations: this.violations, signals: this.signals() };
+    return { violations: this.violations, faults: this.faults() };
   }
 
   private get warm(): boolean {
@@ -153,7 +153,7 @@ export class ShareWatch {
     return this.isOn(kind);
   }
 
-  private signals(): Signal[] {
+  private faults(): FeedFault[] {
     const { field, mix } = this;
     const gone = mix.known.find(({ vanished }) => vanished);
     const moved = mix.known.filter(({ shifted }) => shifted);
@@ -163,11 +163,14 @@ export class ShareWatch {
     return [
       {
         kind: 'category',
+        cause: 'shift',
+        fields: [field],
+        advice: `Ask the feed's producer whether ${field} has new labels.`,
         key: field,
         severity: 'warning',
         since,
         summary: told?.detail ?? `The mix of ${field} has changed`,
-        cause: `Part of the feed may be missing, or its source may now label ${field} another way.`,
+        explanation: `Part of the feed may be missing, or its source may now label ${field} another way.`,
         checks: [`${field}-${gone ? 'vanished' : 'share'}`],
       },
     ];

@@ -3,8 +3,9 @@ import type { Feed, Field } from '../../feed/feed.js';
 import { Seasonal } from '../adaptive/seasonal.js';
 import { blankFaulty } from '../adaptive/traces.js';
 import { Tuning } from '../adaptive/tuning.js';
-import type { Check, CheckState, TrainingWindow } from '../entity/check.js';
+import type { Check, CheckState } from '../entity/check.js';
 import { type EntityFrame, Presence } from '../entity/frame.js';
+import type { TrainingWindow } from '../entity/training.js';
 import { REACH, SummaryLayout } from './summary.js';
 
 export const SUMMARY_KEY = 'hour-summary';

@@ -5,6 +5,7 @@ import { Summariser } from '../distances/summariser.js';
 import { FitCheck } from '../paper/fit.js';
 import { TrCheck } from '../paper/tr.js';
 import { CellRules } from '../rules/cells.js';
+import { ColumnCheck } from '../rules/columns.js';
 import { GroupCarrier } from '../rules/groups.js';
 import { MinimumRecords } from '../rules/minimum-records.js';
 import { ruleChecks } from '../rules/user-rules.js';
@@ -14,7 +15,7 @@ import { Sequence } from './sequence.js';
 function detectorChecks(feed: Feed): Check[] {
   const { detector } = feed.settings;
   if (detector === 'adaptive') return adaptiveChecks(feed);
-  // The paper's detectors see a gap by its lag. The feed layer still needs to know who is silent.
+  // The paper's detectors see a gap by its lag. The monitor still needs to know who is silent.
   return [silenceCheck(feed, { flags: false }), detector === 'fit' ? new FitCheck(feed) : new TrCheck(feed)];
 }
 
@@ -24,6 +25,7 @@ export function checksFor(feed: Feed): Check[] {
   const rules = ruleChecks(feed);
   return [
     new CellRules(feed),
+    new ColumnCheck(),
     ...rules.early,
     new Sequence(feed),
     ...rules.late,

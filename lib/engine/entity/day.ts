@@ -1,4 +1,4 @@
-import type { Feed } from '../../feed/feed.js';
+import type { Feed, Field } from '../../feed/feed.js';
 import { type EntityFrame, Presence } from './frame.js';
 
 /** One entity's session, in short. Plain JSON. */
@@ -7,6 +7,8 @@ export interface EntityDay {
   records: number;
   /** The fields that the reference is compared with, each as its daily high, low or sum. */
   totals: Record<string, number>;
+  /** Each amount's log ratio to its baseline over the session, where it has one. */
+  amounts?: Record<string, number>;
   /** Whether learned checks are still off for it in the next session. */
   warmingUp: boolean;
 }
@@ -14,7 +16,7 @@ export interface EntityDay {
 /** NaN where no valid record has the field. */
 function totalOf(
   { from, to, presence, values, width }: EntityFrame,
-  index: number,
+  { index, required }: Field,
   how: 'max' | 'min' | 'sum',
 ): number {
   let total = Number.NaN;
@@ -23,11 +25,33 @@ function totalOf(
   const adds = how === 'sum';
   for (let p = from; p < to; p++) {
     const value = sign * values[p * width + index];
-    if (presence[p] !== Presence.valid || Number.isNaN(value)) continue;
+    if (presence[p] !== Presence.valid) continue;
+    // An empty cell is a glitch already, and would leave a sum short.
+    if (Number.isNaN(value) && adds && required) return Number.NaN;
+    if (Number.isNaN(value)) continue;
     if (adds && !Number.isNaN(total)) total += value;
     else if (!(value <= total)) total = value;
   }
   return sign * total;
+}
+
+/** Every few records are enough for a mean. */
+const SAMPLED = 40;
+
+function amountsOf({ from, to, amountRatio, width }: EntityFrame, feed: Feed): Record<string, number> {
+  const amounts: Record<string, number> = {};
+  const stride = Math.ceil((to - from) / SAMPLED);
+  for (const { name, index, behaves } of feed.fields) {
+    let sum = 0;
+    let count = 0;
+    for (let p = from; p < to && behaves === 'amount'; p += stride) {
+      if (Number.isNaN(amountRatio[p * width + index])) continue;
+      sum += amountRatio[p * width + index];
+      count++;
+    }
+    if (count > 0) amounts[name] = Math.round((100 * sum) / count) / 100;
+  }
+  return amounts;
 }
 
 export function summarise(frame: EntityFrame, feed: Feed): EntityDay {
@@ -43,9 +67,9 @@ export function summarise(frame: EntityFrame, feed: Feed): EntityDay {
   // Part of a day cannot be compared with the whole of it.
   const whole = from === 0 && to >= frame.session.due;
   for (const name of whole ? Object.keys(fields) : []) {
-    const total = totalOf(frame, feed.field(name).index, fields[name]);
+    const total = totalOf(frame, feed.field(name), fields[name]);
     // An invalid record is a glitch already, and would leave a sum short.
     if (!Number.isNaN(total) && (fields[name] !== 'sum' || invalid === 0)) totals[name] = total;
   }
-  return { entity: frame.entity, records, totals, warmingUp: false };
+  return { entity: frame.entity, records, totals, amounts: amountsOf(frame, feed), warmingUp: false };
 }

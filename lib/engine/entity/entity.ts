@@ -1,4 +1,5 @@
 import { MOST_PERIODS } from '../../feed/calendar.js';
+import { Slot } from '../episodes/machine.js';
 import { type Check, CheckState } from './check.js';
 
 export type Part = 'state' | 'model' | 'memory';
@@ -11,12 +12,15 @@ export interface StateLayout extends Record<Part, Blocks> {
   traces: Float32Array[];
 }
 
+export const episodeBlockOf = (check: string): string => `episode:${check}`;
+
 export function layoutOf(checks: readonly Check[]): StateLayout {
   const blocksOf = (part: Part): Blocks =>
     // A model ends with the number of sessions behind it.
     checks.map(({ id, sizes, learn }) => ({ id, size: (sizes[part] ?? 0) + (part === 'model' && learn ? 1 : 0) }));
   const traces = checks.map(({ sizes }) => new Float32Array((sizes.trace ?? 0) * MOST_PERIODS));
-  return { state: blocksOf('state'), model: blocksOf('model'), memory: blocksOf('memory'), traces };
+  const episodes = checks.map(({ id, episode }) => ({ id: episodeBlockOf(id), size: episode ? Slot.size : 0 }));
+  return { state: [...blocksOf('state'), ...episodes], model: blocksOf('model'), memory: blocksOf('memory'), traces };
 }
 
 const total = (blocks: Blocks): number => blocks.reduce((sum, { size }) => sum + size, 0);
@@ -56,8 +60,9 @@ export class Entity {
     this.memory = new Float32Array(buffer, 8 * states + 4 * models, memories);
     const model = cut(this.model, layout.model, NO_NUMBERS);
     const memory = cut(this.memory, layout.memory, NO_NUMBERS);
-    this.checkStates = cut(this.state, layout.state, NO_STATE).map(
-      (state, i) => new CheckState(state, model[i], memory[i], layout.traces[i]),
+    const state = cut(this.state, layout.state, NO_STATE);
+    this.checkStates = model.map(
+      (_, i) => new CheckState(state[i], state[model.length + i], model[i], memory[i], layout.traces[i]),
     );
   }
 

@@ -39,7 +39,8 @@ export function sameValues(
 export function fillFrame(frame: EntityFrame, rows: Uint32Array, counts: RowCounts): void {
   const { from, to } = frame;
   frame.presence.fill(Presence.absent, from, to);
-  frame.claimed.fill(0, from, to);
+  frame.claimed.fill(0, from * frame.width, to * frame.width);
+  frame.copied.fill(0, from, to);
   frame.activity.fill(0, from, to);
   frame.turbulence.fill(0, from, to);
   frame.pace.fill(0, from, to);

@@ -1,7 +1,8 @@
 import type { Session } from '../../feed/calendar.js';
-import type { Notice, Violation } from '../findings.js';
+import type { Violation } from '../findings.js';
 import type { Records } from '../records.js';
-import { binOf, Column, emptyTally, type PeriodResult } from '../tally.js';
+import { binOf, Column, type PeriodResult, tallyWidth } from '../tally.js';
+import type { Check, CheckState } from './check.js';
 
 /** What a period holds for the entity. */
 export enum Presence {
@@ -26,16 +27,27 @@ export class EntityFrame {
   readonly previous: Int32Array;
   /** For a valid record, the periods since a row last came, or 0 if none has since the feed opened for the day. */
   readonly lag: Int32Array;
-  /** The log of the main amount over what was expected, once its check has run. */
+  /** Where one amount goes with one level: the log of that amount over what was expected, once its check has run. */
   readonly activity: Float64Array;
-  /** The log of the main amount's recent level over its usual one, before the period, once its check has run. */
+  /** The log of its recent level over its usual one, before the period. */
   readonly pace: Float64Array;
-  /** Laid out as `values`: the same for each amount, or NaN where it is not known or another fault explains it. */
-  readonly excess: Float64Array;
-  /** The log of the main level's range over what was expected, once its check has run. */
+  /** The log of that level's range over what was expected, once its check has run. */
   readonly turbulence: Float64Array;
-  /** 1 where an earlier check holds the period as part of a run, so that one fault is not named twice. */
+  /** Laid out as `values`: each amount's `activity`, or NaN where it is not known or another fault explains it. */
+  readonly excess: Float64Array;
+  /** Laid out as `values`, or NaN: an amount's log ratio to its baseline, and a level's range over its baseline's. */
+  readonly amountRatio: Float64Array;
+  readonly rangeRatio: Float64Array;
+  /** Laid out as `values`: the range that was expected of a level in one period, at today's pace. */
+  readonly expectedRange: Float64Array;
+  /** Laid out as `values`: 1 where an earlier check holds the cell as part of a run, so that it is not named twice. */
   readonly claimed: Uint8Array;
+  /** 1 where the entity is repeating an earlier session. */
+  readonly copied: Uint8Array;
+  /** By field: the place of its usual last digit, such as 0.01, or NaN until that is learned. */
+  readonly resolution: Float64Array;
+  /** The entity's, in the order of `checks`. */
+  checkStates: readonly CheckState[] = [];
   /** The winning row's place in `records`, or -1. */
   readonly row: Int32Array;
   /** Where the entity's last valid record before the frame came from. */
@@ -43,6 +55,8 @@ export class EntityFrame {
   /** Column after column, since an entity adds to the same few in period after period. */
   private readonly tallies: Float64Array;
   private readonly tallySteps: Float64Array;
+  /** The entities that have missed a record, each with its first live period. */
+  readonly absentees: [entity: string, liveFrom: number][] = [];
   readonly results: PeriodResult[];
 
   constructor(
@@ -51,6 +65,7 @@ export class EntityFrame {
     readonly to: number,
     readonly records: Records,
     readonly width: number,
+    private readonly checks: readonly Check[],
     /** Whether the input ends with this frame, so that nothing can wait for a later record. */
     readonly final: boolean,
     /** Told the expected range of each record, when someone wants to draw it. */
@@ -65,16 +80,29 @@ export class EntityFrame {
     this.pace = new Float64Array(periods);
     this.excess = new Float64Array(periods * width);
     this.turbulence = new Float64Array(periods);
-    this.claimed = new Uint8Array(periods);
+    this.amountRatio = new Float64Array(periods * width).fill(Number.NaN);
+    this.rangeRatio = new Float64Array(periods * width).fill(Number.NaN);
+    this.expectedRange = new Float64Array(periods * width);
+    this.claimed = new Uint8Array(periods * width);
+    this.copied = new Uint8Array(periods);
+    this.resolution = new Float64Array(width).fill(Number.NaN);
     this.row = new Int32Array(periods);
-    this.tallies = new Float64Array((to - from + 1) * Column.width);
-    this.tallySteps = new Float64Array((to - from + 1) * Column.width);
+    this.tallies = new Float64Array((to - from + 1) * tallyWidth(this));
+    this.tallySteps = new Float64Array((to - from + 1) * Column.histograms);
     this.results = Array.from({ length: to - from }, () => ({
-      tally: emptyTally(),
+      tally: [],
       violations: [],
-      notices: [],
+      episodes: [],
+      runEnds: [],
       carried: [],
+      fingerprints: { entities: [], numbers: [] },
+      silent: [],
     }));
+  }
+
+  /** Another check's numbers for this entity. Only its model is the same whether or not that check has run yet. */
+  stateOf(check: Check): CheckState {
+    return this.checkStates[this.checks.indexOf(check)];
   }
 
   /** Adds to a period's column. */
@@ -97,13 +125,19 @@ export class EntityFrame {
   /** The results with their tallies, once every entity has been scanned. */
   finish(): PeriodResult[] {
     const { tallies, tallySteps: steps, results, from } = this;
+    const columns = tallyWidth(this);
     for (let p = from; p < this.to; p++) {
-      const { tally } = results[p - from];
-      for (let column = 0; column < Column.width; column++) {
+      const result = results[p - from];
+      const tally = new Array<number>(columns);
+      for (let column = 0; column < columns; column++) tally[column] = tallies[this.tallyAt(p, column)];
+      for (let column = 0; column < Column.histograms; column++) {
         const at = this.tallyAt(p, column);
         steps[at + 1] += steps[at];
-        tally[column] = tallies[at] + steps[at];
+        tally[column] += steps[at];
       }
+      result.tally = tally;
+      if (tally[Column.records] > 0 || p >= this.session.due) continue;
+      for (const [entity, liveFrom] of this.absentees) if (liveFrom <= p) result.silent.push(entity);
     }
     return results;
   }
@@ -134,8 +168,9 @@ export class EntityFrame {
     this.results[period - this.from].violations.push(violation);
   }
 
-  notify(period: number, notice: Omit<Notice, 'entity' | 'file'>): void {
-    this.results[period - this.from].notices.push({ entity: this.entity, file: this.sourceAt(period).file, ...notice });
+  /** Says that a period is the first after a run of glitches. */
+  endRun(period: number, run: string): void {
+    this.results[period - this.from].runEnds.push({ entity: this.entity, run });
   }
 
   carry(period: number, key: string, values: (number | string)[]): void {

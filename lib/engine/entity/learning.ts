@@ -1,30 +1,31 @@
 import type { Feed } from '../../feed/feed.js';
 import { warmUpOf } from '../adaptive/tuning.js';
-import { type Check, type SessionVerdict, TrainingWindow } from './check.js';
+import type { Check } from './check.js';
 import { type EntityDay, summarise } from './day.js';
 import type { Entity } from './entity.js';
 import type { BandListener, EntityFrame } from './frame.js';
 import type { Pass } from './pass.js';
+import { type SessionVerdict, TrainingWindows } from './training.js';
 
 /**
- * Scores a session to its end and learns from it. What may be learned is known only once the feed layer has seen
- * every entity, but nearly always it is everything. So each entity learns right after its scan, while its trace is
- * at hand, and the session is taken back and done again if the verdict is another.
+ * Scores a session to its end and learns from it. What may be learned is known only once the monitor has seen every
+ * entity, but nearly always it is everything. So each entity learns right after its scan, while its trace is at hand,
+ * and those that turn out to be in an incident are taken back and done again.
  */
 export class Learning {
   private readonly days = new Map<Entity, EntityDay>();
   private readonly warmUp: number;
-  private training: TrainingWindow;
+  private windows: TrainingWindows;
 
   constructor(
     private readonly feed: Feed,
     private readonly checks: readonly Check[],
     private readonly pass: Pass,
     entities: Iterable<Entity>,
-    private readonly presumed: SessionVerdict = { faultyPeriods: [], feedAlive: true },
+    presumed: SessionVerdict = { exclusions: [], feedAlive: true },
   ) {
     this.warmUp = warmUpOf(feed);
-    this.training = this.trainingWindowOf(presumed);
+    this.windows = this.windowsOf(presumed);
     for (const entity of entities) {
       entity.remember();
       this.teach(entity, pass);
@@ -40,35 +41,37 @@ export class Learning {
   }
 
   conclude(verdict: SessionVerdict): EntityDay[] {
-    const { faultyPeriods, feedAlive } = this.presumed;
-    if (verdict.feedAlive !== feedAlive || verdict.faultyPeriods.join() !== faultyPeriods.join()) {
-      const pass = this.pass.again();
-      this.training = this.trainingWindowOf(verdict);
-      for (const entity of this.days.keys()) {
-        entity.rewind();
-        this.teach(entity, pass);
-      }
+    const presumed = this.windows;
+    this.windows = this.windowsOf(verdict);
+    let pass: Pass | undefined;
+    for (const entity of this.days.keys()) {
+      const isAsPresumed = presumed.exclusionsOf(entity.id).join() === this.windows.exclusionsOf(entity.id).join();
+      if (isAsPresumed && verdict.feedAlive === presumed.verdict.feedAlive) continue;
+      pass ??= this.pass.again();
+      entity.rewind();
+      this.teach(entity, pass);
     }
     return [...this.days.values()];
   }
 
-  private trainingWindowOf(verdict: SessionVerdict): TrainingWindow {
+  private windowsOf(verdict: SessionVerdict): TrainingWindows {
     const { session, from, to } = this.pass.frame;
-    return new TrainingWindow(session, this.feed.calendar.after(session.day), from, to, verdict);
+    return new TrainingWindows(session, this.feed.calendar.after(session.day), from, to, verdict);
   }
 
   private teach(entity: Entity, pass: Pass): void {
-    const { checks, training } = this;
+    const { checks, windows } = this;
     pass.scan(entity);
     const day = summarise(pass.frame, this.feed);
-    const counts = day.records > 0 && training.sound > 0;
+    const exclusions = windows.exclusionsOf(entity.id);
     for (let i = 0; i < checks.length; i++) {
       const check = checks[i];
       if (!check.learn) continue;
       const checkState = entity.checkStates[i];
+      const training = windows.of(exclusions, check.fieldName);
       check.learn(training, checkState);
-      if (counts) checkState.countSession();
-      if (checkState.learned < this.warmUp) day.warmingUp = true;
+      if (day.records > 0 && training.sound > 0) checkState.countSession();
+      if (checkState.learned < this.warmUp && !check.needsNoWarmUp) day.warmingUp = true;
     }
     this.days.set(entity, day);
   }

@@ -2,6 +2,7 @@ import { periodAt, type Session } from '../../feed/calendar.js';
 import type { Feed } from '../../feed/feed.js';
 import { pushTo } from '../../feed/lists.js';
 import { noRows } from '../../feed/rows.js';
+import { acceptLasting } from '../episodes/new-normal.js';
 import type { Records } from '../records.js';
 import type { Check } from './check.js';
 import type { Entity } from './entity.js';
@@ -35,7 +36,7 @@ export class Pass {
     band?: BandListener,
   ) {
     const { session, from, to, records, final } = stretch;
-    this.frame = new EntityFrame(session, from, to, records, feed.width, final, band);
+    this.frame = new EntityFrame(session, from, to, records, feed.width, checks, final, band);
     for (const rejection of records.rejections) {
       const period = Math.max(from, Math.min(to - 1, periodAt(session, rejection.time ?? Number.NaN)));
       const time = session.starts[period];
@@ -58,7 +59,12 @@ export class Pass {
     for (const period of this.unreadablePeriods.get(entity.id) ?? NO_PERIODS) {
       if (frame.presence[period] === Presence.absent) frame.presence[period] = Presence.invalid;
     }
-    for (let i = 0; i < checks.length; i++) checks[i].scan(frame, entity.checkStates[i]);
+    frame.checkStates = entity.checkStates;
+    if (frame.from === 0) acceptLasting(frame, checks, this.feed.settings.incidents.newNormalAfterSessions);
+    for (let i = 0; i < checks.length; i++) {
+      checks[i].scan(frame, entity.checkStates[i]);
+      checks[i].episode?.finish(frame, entity.checkStates[i]);
+    }
     entity.lastSource = frame.sourceBefore(frame.to);
   }
 }

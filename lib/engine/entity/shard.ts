@@ -3,7 +3,7 @@ import type { Feed } from '../../feed/feed.js';
 import type { RowCounts } from '../../feed/rows.js';
 import { type Records, UniformRecords } from '../records.js';
 import type { PeriodResult } from '../tally.js';
-import type { Check, SessionVerdict } from './check.js';
+import type { Check } from './check.js';
 import { checksFor } from './checks.js';
 import type { EntityDay } from './day.js';
 import { Entity, layoutOf, type Part, type StateLayout } from './entity.js';
@@ -11,6 +11,7 @@ import type { BandListener, EntityFrame } from './frame.js';
 import { Learning } from './learning.js';
 import { Pass, type Stretch } from './pass.js';
 import { decodePart, encodePart } from './snapshot.js';
+import type { SessionVerdict } from './training.js';
 
 export interface ShardResult {
   /** One for each period scored. */

@@ -2,10 +2,11 @@ import type { Feed } from '../../feed/feed.js';
 import { median } from '../../feed/lists.js';
 import { clamp } from '../adaptive/quick-math.js';
 import { factorText } from '../adaptive/ratios.js';
+import { formatEntities } from '../diagnose/format-entities.js';
 import type { Violation } from '../findings.js';
+import type { FeedFault } from '../incidents/feed-fault.js';
 import { groupKey } from '../rules/groups.js';
 import type { Carried } from '../tally.js';
-import type { Signal } from './signal.js';
 
 /** How one member of a group stands to the others. Plain JSON. */
 export interface Relation {
@@ -38,9 +39,9 @@ export function checkGroups(
   time: number,
   due: number,
   carried: readonly Carried[],
-): { violations: Violation[]; signals: Signal[] } {
+): { violations: Violation[]; faults: FeedFault[] } {
   const violations: Violation[] = [];
-  const signals: Signal[] = [];
+  const faults: FeedFault[] = [];
   for (const group of feed.isEnabled('divergence') ? feed.settings.groups : []) {
     const { field } = group;
     const ids = group.entities.map((name) => feed.idOf(name));
@@ -95,21 +96,25 @@ export function checkGroups(
     }
     const apart = ids.map(relationOf).filter(({ length }) => length >= LASTING);
     if (apart.length === 0) continue;
-    signals.push({
+    const isShort = apart[0].recent < apart[0].usual;
+    const strayed = ids.length === 2 ? [ids[isShort ? 0 : 1]] : ids.filter((id) => apart.includes(relationOf(id)));
+    faults.push({
       kind: 'divergence',
+      cause: 'mismatch',
+      fields: [field],
+      advice: 'Compare it with the others of its group.',
       key: `${field}:${ids}`,
       severity: 'warning',
-      isolated: true,
       since: apart[0].since,
-      summary: `${name}: ${field} has diverged`,
-      cause: 'These streams usually move together, so one of them may be incomplete.',
+      summary: `${formatEntities(feed, strayed)}: ${field} has diverged from ${group.name ?? 'its group'}`,
+      explanation: 'These streams usually move together, so one of them may be incomplete.',
       observed: `${factorText(Math.exp(-Math.abs(apart[0].latest)))} the usual ratio`,
       expected: 'a steady ratio',
-      entities: ids,
-      file: present[0]?.file,
+      entities: strayed,
+      file: present.find(({ entity }) => entity === strayed[0])?.file,
     });
   }
-  return { violations, signals };
+  return { violations, faults };
 }
 
 /** Moves a relation on by one period, and returns how many deviations the recent gap is from the usual one. */

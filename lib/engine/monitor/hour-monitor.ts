@@ -1,15 +1,18 @@
 import type { Hour, Session } from '../../feed/calendar.js';
 import type { Feed } from '../../feed/feed.js';
+import type { OutOfSession } from '../../feed/out-of-session.js';
 import type { ReferenceRow } from '../../feed/rows.js';
-import { HOUR } from '../../feed/time.js';
 import type { EntityDay } from '../entity/day.js';
-import { type Alert, type Incident, NO_OVERRIDES, type Overrides, type Violation } from '../findings.js';
+import { type Incident, NO_OVERRIDES, type Overrides, type Violation } from '../findings.js';
+import type { FeedFault } from '../incidents/feed-fault.js';
+import { type Changes, Incidents } from '../incidents/incidents.js';
+import type { Tracked } from '../incidents/tracked.js';
 import { eventWindows, windowFor } from './events.js';
 import { type HourRow, type HourSeries, scoreHour } from './hours.js';
 import { type EntityRow, Ledger, type LedgerState, newLedgerState } from './ledger.js';
 import type { PeriodOutcome } from './minute-monitor.js';
+import { outOfSessionFault } from './out-of-session.js';
 import { crossCheck, type ReferenceMemory } from './reference.js';
-import { type Changes, type Tracked, Tracker } from './tracker.js';
 
 /** Plain JSON. */
 export interface HourState {
@@ -17,8 +20,10 @@ export interface HourState {
   series: HourSeries;
   ledger: LedgerState;
   reference: ReferenceMemory[];
-  /** The latest days that had a feed-wide incident. */
+  /** The latest days that had a shared fault. */
   spoiledDays: number[];
+  /** What the last close found of rows out of session. It stands until the next close. */
+  outOfSession?: FeedFault;
 }
 
 export interface HourOutcome extends Changes {
@@ -35,63 +40,62 @@ export interface ReferenceOutcome extends Changes {
 
 const SPOILED_DAYS_KEPT = 10;
 
-/** The feed layer on the hourly clock: SD(t), the arrival rate and, at the close, SD(S), the reference and the digest. */
+const newHourState = (): HourState => ({
+  tracked: [],
+  series: { distortion: {}, rate: {} },
+  ledger: newLedgerState(),
+  reference: [],
+  spoiledDays: [],
+});
+
+/** The whole feed on the hourly clock: SD(t), the arrival rate and, at the close, SD(S), the reference and the digest. */
 export class HourMonitor {
-  private readonly tracker: Tracker;
+  private readonly incidents: Incidents;
   private readonly ledger: Ledger;
-  private readonly series: HourSeries;
-  private reference: ReferenceMemory[];
-  private spoiledDays: number[];
+  private readonly kept: Omit<HourState, 'tracked' | 'ledger'>;
 
   constructor(
     private readonly feed: Feed,
-    state: HourState = {
-      tracked: [],
-      series: { distortion: {}, rate: {} },
-      ledger: newLedgerState(),
-      reference: [],
-      spoiledDays: [],
-    },
+    { tracked, ledger, ...kept }: HourState = newHourState(),
   ) {
-    this.tracker = new Tracker(feed, state.tracked, Math.max(HOUR, feed.period));
-    this.ledger = new Ledger(feed, state.ledger);
-    this.series = state.series;
-    this.reference = state.reference;
-    this.spoiledDays = state.spoiledDays;
+    // The minute clock has incidents of this kind too, and may open one in the same period.
+    this.incidents = new Incidents(feed, tracked, (kind) => (kind === 'rule' ? '-daily' : ''));
+    this.ledger = new Ledger(feed, ledger);
+    this.kept = kept;
   }
 
   get state(): HourState {
-    return {
-      tracked: this.tracker.tracked,
-      series: this.series,
-      ledger: this.ledger.state,
-      reference: this.reference,
-      spoiledDays: this.spoiledDays,
-    };
+    return { ...this.kept, tracked: this.incidents.tracked, ledger: this.ledger.state };
   }
 
   get openIncidents(): Incident[] {
-    return this.tracker.open.map(({ incident }) => incident);
+    return this.incidents.open;
   }
 
   /** Takes the next hour. `outcomes` are those of its periods that were sealed, in order. */
   closeHour(session: Session, hour: Hour, outcomes: readonly PeriodOutcome[], overrides = NO_OVERRIDES): HourOutcome {
-    const { row, signals } = scoreHour(this.feed, this.series, session, hour, outcomes);
-    const spoiled = outcomes.some((outcome) => outcome.spoiled);
-    if (spoiled) {
-      this.spoiledDays = [...new Set([...this.spoiledDays, session.day])].slice(-SPOILED_DAYS_KEPT);
+    const { feed, kept, ledger } = this;
+    const named = ledger.entitiesInIncidents(hour.start, this.incidents.open);
+    for (const { glitches, incidents } of outcomes) {
+      ledger.add(glitches, incidents);
+      for (const { entities } of incidents) for (const entity of entities) named.add(entity);
     }
+    const { row, faults } = scoreHour(feed, kept.series, session, hour, outcomes, named);
+    const spoiled = outcomes.some((outcome) => outcome.spoiled);
+    if (spoiled) kept.spoiledDays = [...new Set([...kept.spoiledDays, session.day])].slice(-SPOILED_DAYS_KEPT);
     const known = this.withEvents(session, overrides);
     // An event that touches the hour explains it, and its incidents are dated at the hour's end.
     const touching = ({ from, to }: { from: number; to: number }) => from < hour.end && to > hour.start;
     const expected = known.expected.filter(touching).map((window) => ({ ...window, to: Infinity }));
-    for (const signal of signals)
-      if (this.feed.isEnabled(signal.kind)) this.tracker.signal(hour.end, signal, { ...known, expected });
-    // An hour that a feed-wide fault spoiled is no sign that anything else has recovered.
-    if (!spoiled) this.tracker.tick(hour.end, { ...known, expected });
-    const changes = this.tracker.takeChanges();
-    for (const { glitches, incidents } of outcomes) this.ledger.add(glitches, incidents);
-    this.ledger.add([], changes.incidents);
+    const changes = this.incidents.advance({
+      time: hour.end,
+      session,
+      overrides: { ...known, expected },
+      faults: [...faults.filter(({ kind }) => feed.isEnabled(kind)), ...(kept.outOfSession ? [kept.outOfSession] : [])],
+      // An hour in which most records were missing is no sign that anything else has recovered.
+      isExtra: row.records === 0 || outcomes.some(({ excused, tally: [records] }) => excused > records),
+    });
+    ledger.add([], changes.incidents);
     return { row, ...changes };
   }
 
@@ -102,33 +106,65 @@ export class HourMonitor {
     rows: readonly ReferenceRow[],
     overrides = NO_OVERRIDES,
   ): ReferenceOutcome {
-    const { violations, signals, memory, ...matches } = crossCheck(this.feed, this.reference, session, days, rows);
+    const { violations, faults, memory, ...matches } = crossCheck(this.feed, this.kept.reference, session, days, rows);
     const known = this.withEvents(session, overrides);
-    this.reference = memory;
+    this.kept.reference = memory;
     for (const violation of violations) {
       const reason = windowFor(this.feed, known.expected, violation)?.reason;
       if (reason) violation.explanation = reason;
     }
-    const quiet = this.spoiledDays.includes(session.day) ? 'It follows from an incident of that day.' : undefined;
-    for (const signal of signals) this.tracker.signal(session.starts[session.due], { ...signal, quiet }, known);
+    const quiet = this.kept.spoiledDays.includes(session.day) ? 'It follows from an incident of that day.' : undefined;
+    const changes = this.tellAtClose(
+      session,
+      known,
+      faults.map((fault) => ({ ...fault, quiet })),
+    );
     const glitches = violations.filter(({ explanation }) => !explanation);
-    const changes = this.tracker.takeChanges();
-    this.ledger.add(glitches, changes.incidents);
+    this.ledger.add(glitches, []);
     return { glitches, explained: violations.filter(({ explanation }) => explanation), ...matches, ...changes };
   }
 
-  /** Ends a session, after its last hour, with every shard's days. Returns the digest, if there is anything to say. */
-  closeSession(session: Session, days: readonly EntityDay[]): Alert[] {
-    this.tracker.endSession();
-    const digest = this.ledger.closeSession(session, days);
-    if (digest.glitches + digest.quiet.length + digest.stillOpen.length === 0) return [];
-    const id = `${this.feed.settings.name}-digest-${session.date}`;
-    return [{ id, time: session.starts[session.due], severity: 'info', phase: 'digest', digest }];
+  /** Ends a session, after its last hour, with every shard's days. Its last alert is the digest, if that says anything. */
+  closeSession(
+    session: Session,
+    days: readonly EntityDay[],
+    outside: OutOfSession = [],
+    overrides = NO_OVERRIDES,
+  ): Changes {
+    const { feed, ledger, kept } = this;
+    const fault = outOfSessionFault(feed, session, outside, days, (entity) => ledger.hasReported(entity));
+    const isTold = (entity: string) => ledger.isAbsentOrShifted(entity, 'out-of-session');
+    const quiet = fault?.entities?.every(isTold) ? 'Another incident has told of these rows as missing.' : undefined;
+    kept.outOfSession = fault && { ...fault, quiet, resolveAfterTicks: 1 };
+    const changes = this.tellAtClose(
+      session,
+      this.withEvents(session, overrides),
+      kept.outOfSession ? [kept.outOfSession] : [],
+    );
+    this.incidents.endSession(session);
+    const digest = ledger.closeSession(session, days);
+    if (digest.glitches + digest.quiet.length + digest.stillOpen.length > 0 || digest.notes) {
+      const id = `${feed.settings.name}-digest-${session.date}`;
+      changes.alerts.push({ id, time: session.starts[session.due], severity: 'info', phase: 'digest', digest });
+    }
+    return changes;
   }
 
   /** SD(S) over all closed sessions, the worst entity first, and the distortion above which one is suspect. */
   ranking(): { entities: EntityRow[]; suspectAbove: number } {
     return this.ledger.ranking();
+  }
+
+  private tellAtClose(session: Session, overrides: Overrides, faults: FeedFault[]): Changes {
+    const changes = this.incidents.advance({
+      time: session.starts[session.due],
+      session,
+      overrides,
+      faults,
+      isExtra: true,
+    });
+    this.ledger.add([], changes.incidents);
+    return changes;
   }
 
   private withEvents({ date }: Session, overrides: Overrides): Overrides {

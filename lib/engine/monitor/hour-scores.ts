@@ -57,10 +57,22 @@ export function scoreDistance(history: HourHistory, slot: number, distance: numb
   return { measure: { ...measure, low: measure.low && 0, anomalous: z > ANOMALOUS }, z, lesson };
 }
 
-export function scoreRate(history: HourHistory, slot: number, weekday: number, observed: number): Scored {
+/** The history counts every entity. `absent` of them are known not to be reporting now. */
+export function scoreRate(
+  history: HourHistory,
+  slot: number,
+  weekday: number,
+  observed: number,
+  absent: number,
+): Scored {
   const ideal = expectationOf(history, slot, weekday);
-  if (!ideal) return unscored(observed, observed);
-  const { centre } = ideal;
-  const scale = Math.max(ideal.scale, RATE_FLOOR.share * centre, Math.min(RATE_FLOOR.entities, centre / 10), 1e-9);
+  if (!ideal) return unscored(observed);
+  const scale = Math.max(
+    ideal.scale,
+    RATE_FLOOR.share * ideal.centre,
+    Math.min(RATE_FLOOR.entities, ideal.centre / 10),
+    1e-9,
+  );
+  const centre = ideal.centre - absent;
   return scored(observed, (observed - centre) / scale, observed, (z) => centre + z * scale);
 }

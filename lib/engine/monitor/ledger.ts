@@ -3,6 +3,7 @@ import type { Feed } from '../../feed/feed.js';
 import { median, sum } from '../../feed/lists.js';
 import type { EntityDay } from '../entity/day.js';
 import type { Digest, Incident, Violation } from '../findings.js';
+import { amountNotes } from './notes.js';
 import { compareText } from './order.js';
 
 export interface EntityRow {
@@ -105,6 +106,30 @@ export class Ledger {
     for (const incident of incidents) this.incidents.set(incident.id, incident);
   }
 
+  /** The entities that incidents, other than `own`, still held at a time. */
+  entitiesInIncidents(time: number, own: readonly Incident[]): Set<string> {
+    const held = [...this.incidents.values()].filter(
+      ({ id, resolved = Infinity }) => resolved >= time && !own.some((one) => one.id === id),
+    );
+    return new Set(held.flatMap(({ entities, ongoing }) => ongoing ?? entities));
+  }
+
+  hasReported(entity: string): boolean {
+    return (this.accounts.get(entity)?.records ?? 0) > 0;
+  }
+
+  /** Whether an open incident, of another kind than `except`, has told of an entity's rows as absent or wrongly stamped. */
+  isAbsentOrShifted(entity: string, except: string): boolean {
+    return [...this.incidents.values()].some(
+      ({ kind, cause, resolved, alerted, entities }) =>
+        kind !== except &&
+        (cause === 'clock' || cause === 'missing') &&
+        alerted &&
+        resolved === undefined &&
+        entities.includes(entity),
+    );
+  }
+
   closeSession({ date }: Session, days: readonly EntityDay[]): Digest {
     for (const { entity, records, warmingUp } of days) {
       const account = this.accountOf(entity);
@@ -126,6 +151,8 @@ export class Ledger {
       stillOpen: incidents.filter(({ alerted, resolved }) => alerted && resolved === undefined),
       warmingUp: days.filter(({ warmingUp }) => warmingUp).length,
     };
+    const notes = amountNotes(this.feed, days, incidents);
+    if (notes.length > 0) digest.notes = notes;
     this.checks.clear();
     for (const account of this.accounts.values()) account.today = 0;
     for (const { id, resolved } of incidents) if (resolved !== undefined) this.incidents.delete(id);

@@ -1,135 +1,190 @@
 import type { Session } from '../../feed/calendar.js';
 import type { Feed } from '../../feed/feed.js';
-import { gravePeriods } from '../adaptive/tuning.js';
+import { HOUR } from '../../feed/time.js';
 import { SUMMARY_KEY } from '../distances/summariser.js';
-import type { SessionVerdict } from '../entity/check.js';
-import { type Incident, NO_OVERRIDES, type Notice, type Overrides, type Violation } from '../findings.js';
+import type { SessionVerdict } from '../entity/training.js';
+import { type Episode, isShowing, SYMPTOMS } from '../episodes/episode.js';
+import { newSilenceState, type SilenceState, watchSilence } from '../episodes/feed-silence.js';
+import { type GlitchEpisode, GlitchEpisodes } from '../episodes/glitch-episodes.js';
+import { pool } from '../episodes/pooling.js';
+import { Pooling } from '../episodes/thresholds.js';
+import { newTwinState, type TwinState, Twins } from '../episodes/twins.js';
+import { type Incident, NO_OVERRIDES, type Overrides, type Violation } from '../findings.js';
+import { isWithin } from '../incidents/distance.js';
+import { exclusionsOf } from '../incidents/exclusions.js';
+import type { FeedFault } from '../incidents/feed-fault.js';
+import { type Changes, Incidents } from '../incidents/incidents.js';
+import type { Tracked } from '../incidents/tracked.js';
 import { type AcrossState, checkAcross, newAcrossState } from '../rules/across.js';
-import { type Carried, Column, type PeriodResult } from '../tally.js';
-import { Conditions, type ConditionsState } from './conditions.js';
+import { rememberColumns } from '../rules/columns.js';
+import { type Carried, Column, type PeriodResult, type RunEnd } from '../tally.js';
 import { eventWindows, windowFor } from './events.js';
-import { glitchSignals } from './glitch-signals.js';
-import { type Market, marketExplanation, marketOf } from './market.js';
+import { type Impact, impactOf } from './impact.js';
 import { inOrder } from './order.js';
+import { isMoving, type Peers, peerExplanation, peersOf } from './peers.js';
 import { shortSessionExcuse } from './short-session.js';
-import type { Signal } from './signal.js';
-import { newSpreadState, type SpreadState } from './spread.js';
-import { type Changes, type Tracked, Tracker } from './tracker.js';
-import { watchConditions } from './watch.js';
 
 /** Plain JSON. */
 export interface MinuteState {
   tracked: Tracked[];
-  conditions: ConditionsState;
-  spread: SpreadState;
+  glitchEpisodes: GlitchEpisode[];
+  twins: TwinState;
+  silence: SilenceState;
   /** The latest periods, since a jump is named a few periods after it happens. */
-  markets: Market[];
+  peers: Peers[];
   across: AcrossState;
-  verdict: SessionVerdict;
+  /** The files' column lists, by their hash. */
+  columns: Record<number, string>;
+  /** Whether any entity has reported in this session. */
+  feedAlive: boolean;
 }
 
-/** What the feed layer made of one period. Plain JSON. */
-export interface PeriodOutcome extends Changes {
+/** What the monitor made of one period. Plain JSON. */
+export interface PeriodOutcome extends Changes, Impact {
   time: number;
+  /** The columns before the histograms. */
   tally: number[];
   glitches: Violation[];
   explained: Violation[];
-  notices: Notice[];
+  runEnds: RunEnd[];
   /** Each entity's summary of the hour that this period ends, where SD(t) is a distance. */
   summaries?: Carried[];
-  /** Whether an incident showed in this period, and whether it was a feed-wide one, which teaches nothing. */
-  troubled: boolean;
-  spoiled: boolean;
 }
 
 export interface PeriodExtras {
-  /** Findings from outside the entity layer, such as late records and unusable files. */
+  /** Findings from outside the entities' checks, such as late records and unusable files. */
   violations?: Violation[];
-  signals?: Signal[];
+  faults?: FeedFault[];
   overrides?: Overrides;
 }
 
-const MARKETS_KEPT = 8;
+const PEERS_KEPT = 8;
 
-const newVerdict = (): SessionVerdict => ({ faultyPeriods: [], feedAlive: false });
+export const newMinuteState = (): MinuteState => ({
+  tracked: [],
+  glitchEpisodes: [],
+  twins: newTwinState(),
+  silence: newSilenceState(),
+  peers: [],
+  across: newAcrossState(),
+  columns: {},
+  feedAlive: false,
+});
 
-/** The feed layer on the minute clock: it explains violations, and opens and resolves the urgent incidents. */
+/** The whole feed on the minute clock: it explains violations, and takes episodes on to incidents and alerts. */
 export class MinuteMonitor {
-  private readonly tracker: Tracker;
-  private readonly conditions: Conditions;
-  private readonly own: Omit<MinuteState, 'tracked' | 'conditions'>;
+  private readonly incidents: Incidents;
+  private readonly glitchEpisodes: GlitchEpisodes;
+  private readonly twins: Twins;
+  private readonly kept: Omit<MinuteState, 'tracked' | 'glitchEpisodes' | 'twins'>;
   private events = { date: '', windows: [] as Overrides['expected'] };
 
   constructor(
     private readonly feed: Feed,
-    state?: MinuteState,
+    { tracked, glitchEpisodes, twins, ...kept }: MinuteState = newMinuteState(),
   ) {
-    const { tracked, conditions, ...own } = state ?? {
-      tracked: [],
-      conditions: { held: [], members: {} },
-      spread: newSpreadState(),
-      markets: [],
-      across: newAcrossState(),
-      verdict: newVerdict(),
-    };
-    this.tracker = new Tracker(feed, tracked, feed.period);
-    this.conditions = new Conditions(conditions, gravePeriods(feed));
-    this.own = own;
+    this.incidents = new Incidents(feed, tracked);
+    this.glitchEpisodes = new GlitchEpisodes(feed, glitchEpisodes);
+    this.twins = new Twins(feed, twins);
+    this.kept = kept;
   }
 
   get state(): MinuteState {
-    return { ...this.own, tracked: this.tracker.tracked, conditions: this.conditions.state };
+    const { incidents, glitchEpisodes, twins } = this;
+    return { ...this.kept, tracked: incidents.tracked, glitchEpisodes: glitchEpisodes.state, twins: twins.state };
   }
 
   get openIncidents(): Incident[] {
-    return this.tracker.open.map(({ incident }) => incident);
+    return this.incidents.open;
   }
 
   /** Takes the next period, with the merged results of every shard. */
   seal(session: Session, period: number, result: PeriodResult, extras: PeriodExtras = {}): PeriodOutcome {
-    const { feed, own, tracker } = this;
-    const { tally } = result;
+    const { feed, kept, incidents } = this;
+    const { tally, carried } = result;
     const time = session.starts[period];
+    const [live, records] = [tally[Column.live], tally[Column.records]];
     const overrides = this.withEvents(session, extras.overrides ?? NO_OVERRIDES);
-    own.markets = [...own.markets.slice(1 - MARKETS_KEPT), marketOf(time, tally)];
-    own.verdict.feedAlive ||= tally[Column.records] > 0;
+    kept.peers = [...kept.peers.slice(1 - PEERS_KEPT), peersOf(feed, time, tally)];
+    kept.feedAlive ||= records > 0;
+    rememberColumns(kept.columns, carried);
 
-    const across = checkAcross(feed, own.across, session, period, result.carried);
+    const across = checkAcross(feed, kept.across, session, period, carried);
+    const twins = this.twins.advance(session, period, result.fingerprints);
     const enabled = ({ check }: { check: string }) => feed.isEnabled(check);
-    const found = [...result.violations, ...across.violations, ...(extras.violations ?? [])].filter(enabled);
-    const violations = inOrder(found).map((violation) => this.explain(violation, session, overrides));
+    const found = [...result.violations, ...across.violations, ...twins.violations, ...(extras.violations ?? [])];
+    const violations = inOrder(found.filter(enabled)).map((violation) => this.explain(violation, session, overrides));
     const glitches = violations.filter(({ explanation }) => !explanation);
-    const notices = inOrder(result.notices.filter(enabled));
-    for (const notice of notices) this.conditions.take(notice);
 
-    // Nothing is due at the close, so nothing can be missed or recover there.
-    const due = period < session.due;
-    const { conditions } = this;
-    if (due) watchConditions({ feed, tracker, conditions, spread: own.spread, session, time, tally, overrides });
-    const signals = glitchSignals(feed, glitches, tally[Column.live], own.markets);
-    for (const signal of [...signals, ...across.signals, ...(extras.signals ?? [])])
-      tracker.signal(time, signal, overrides);
-    this.blameTimeZone(glitches);
-    if (due) tracker.tick(time, overrides, (tracked) => conditions.hold(tracked));
-    else tracker.notifySignalled(time, overrides);
-    conditions.release(tracker.open);
+    const silence = watchSilence(feed, kept.silence, session, period, result);
+    const ofEntities = withSilence([...result.episodes, ...twins.episodes].filter(enabled), silence.episodes);
+    const episodes = [...ofEntities, ...this.ofGlitches(session, period, glitches, ofEntities, tally)];
+    const changes = incidents.advance({
+      ...{ time, session, overrides, episodes, live, records, columns: kept.columns },
+      faults: [...silence.faults, ...across.faults, ...(extras.faults ?? [])],
+      pool: (loose) => this.pool(loose, session, time, live, silence.episodes.length > 0),
+      isExtra: period >= session.due,
+    });
+    for (const { key } of incidents.joined) this.glitchEpisodes.confirm(key);
 
-    const showing = tracker.open.filter(({ sinceSign }) => sinceSign <= 1);
-    const spoilers = showing.filter(({ traits }) => traits.spoilsLearning);
-    this.markFaulty(session, period, spoilers);
-    const explained = violations.filter(({ explanation }) => explanation);
-    const marks = { troubled: showing.length > 0, spoiled: spoilers.length > 0 };
-    const summaries = result.carried.filter(({ key }) => key === SUMMARY_KEY);
-    const findings = { glitches, explained, notices, ...(summaries.length > 0 && { summaries }) };
-    return { time, tally, ...findings, ...marks, ...tracker.takeChanges() };
+    const summaries = carried.filter(({ key }) => key === SUMMARY_KEY);
+    return {
+      time,
+      tally: tally.slice(0, Column.histograms),
+      glitches,
+      explained: violations.filter(({ explanation }) => explanation),
+      runEnds: inOrder(result.runEnds),
+      ...(summaries.length > 0 && { summaries }),
+      ...impactOf(incidents.tracked, episodes, { time, live, isLong: feed.period >= HOUR, period: feed.period }),
+      ...changes,
+    };
   }
 
   /** Ends a session, after its last period, and says what may be learned from it. */
-  endSession(): SessionVerdict {
-    const { verdict } = this.own;
-    this.own.verdict = newVerdict();
-    this.tracker.endSession();
+  endSession(session: Session): SessionVerdict {
+    const verdict = { exclusions: exclusionsOf(this.incidents.tracked, session), feedAlive: this.kept.feedAlive };
+    this.kept.feedAlive = false;
+    this.incidents.endSession(session);
     return verdict;
+  }
+
+  private ofGlitches(
+    session: Session,
+    period: number,
+    glitches: Violation[],
+    others: Episode[],
+    tally: number[],
+  ): Episode[] {
+    const unseen = new Set<string>();
+    const retired = new Set<string>();
+    const faulty = new Set<string>();
+    for (const { entity, field, symptom, state, since } of others) {
+      if (symptom === 'missing' && state !== 'recovering') (state === 'accepted' ? retired : unseen).add(entity);
+      else if (state !== 'suspect' || (SYMPTOMS[symptom].onset === 'gradual' && since < session.starts[period]))
+        faulty.add(`${entity}\n${field}`);
+    }
+    for (const entity of retired) this.twins.forget(entity);
+    // The odd values of a field that has another fault are that fault's.
+    const isAccountedFor = ({ entity, field, symptom }: GlitchEpisode) =>
+      retired.has(entity) ||
+      (symptom === 'erratic' && (faulty.has(`${entity}\n${field}`) || faulty.has(`${entity}\n`)));
+    if (retired.size + faulty.size > 0) this.glitchEpisodes.forget(isAccountedFor);
+    const isUnseen = (entity: string) => tally[Column.records] === 0 || unseen.has(entity);
+    return this.glitchEpisodes.advance(session, period, glitches, tally[Column.live], isUnseen);
+  }
+
+  private pool(loose: Episode[], session: Session, time: number, live: number, isSilent: boolean): Episode[][] {
+    const { feed } = this;
+    const isAbsent = ({ symptom }: Episode) => symptom === 'missing';
+    // Many entities may start a few minutes late together, so at the open only the whole feed's silence counts.
+    const isOpening = !feed.calendar.neverCloses && time + feed.period <= session.starts[0] + Pooling.opening;
+    const setAside = isSilent || isOpening;
+    const groups = pool(setAside ? loose.filter((episode) => !isAbsent(episode)) : loose, {
+      ...{ feed, time, live },
+      isWithin: (a, b, periods) => isWithin(feed, a, b, periods),
+      isMoving: (field, at) => isMoving(this.kept.peers.find((peers) => peers.time === at)?.ratios[field]),
+    });
+    return isSilent && loose.some(isAbsent) ? [loose.filter(isAbsent), ...groups] : groups;
   }
 
   private withEvents({ date }: Session, overrides: Overrides): Overrides {
@@ -139,31 +194,21 @@ export class MinuteMonitor {
 
   private explain(violation: Violation, session: Session, { expected }: Overrides): Violation {
     if (violation.explanation) return violation;
-    const market = this.own.markets.find(({ time }) => time === violation.time);
+    const peers = this.kept.peers.find(({ time }) => time === violation.time);
     const explanation =
       windowFor(this.feed, expected, violation)?.reason ??
-      (market && marketExplanation(violation, market)) ??
-      (violation.check === `${violation.field}-dip` ? shortSessionExcuse(this.feed, session) : undefined);
+      (peers && peerExplanation(this.feed, violation, peers)) ??
+      (violation.check === `${violation.field}-dip` ? shortSessionExcuse(session) : undefined);
     return explanation ? { ...violation, explanation } : violation;
   }
+}
 
-  /** An outage that ends with the stamps whole hours off was no outage. */
-  private blameTimeZone(glitches: readonly Violation[]): void {
-    const shifted = glitches.filter(({ check }) => check === 'time-shift');
-    for (const tracked of shifted.length > 0 ? this.tracker.open : []) {
-      const { kind, entities } = tracked.incident;
-      const among = shifted.filter(({ entity }) => entities.includes(entity));
-      if (!['outage', 'silent'].includes(kind) || among.length < entities.length / 3 || among.length === 0) continue;
-      this.tracker.explain(tracked, `The ${among[0].detail}.`);
-    }
-  }
-
-  private markFaulty({ starts }: Session, period: number, spoilers: readonly Tracked[]): void {
-    if (spoilers.length === 0) return;
-    const { faultyPeriods } = this.own.verdict;
-    const started = Math.min(...spoilers.map(({ incident }) => incident.started));
-    let first = period;
-    while (first > (faultyPeriods.at(-1) ?? -1) + 1 && starts[first - 1] >= started) first--;
-    for (let p = first; p <= period; p++) faultyPeriods.push(p);
-  }
+/** Adds the episodes of a wholly silent feed, for the entities whose own do not show it. */
+function withSilence(episodes: Episode[], silent: readonly Episode[]): Episode[] {
+  if (silent.length === 0) return episodes;
+  const own = episodes.filter(
+    (episode) => episode.symptom !== 'missing' || episode.state === 'accepted' || isShowing(episode),
+  );
+  const known = new Set(own.map(({ key }) => key));
+  return [...own, ...silent.filter(({ key }) => !known.has(key))];
 }

@@ -4,10 +4,11 @@ import { sum } from '../../feed/lists.js';
 import type { ReferenceRow } from '../../feed/rows.js';
 import { counted } from '../../feed/words.js';
 import type { EntityDay } from '../entity/day.js';
+import { fewestShared } from '../episodes/pooling.js';
 import type { Violation } from '../findings.js';
-import { breachesOfReference, referenceRules, ruleSignals } from '../rules/agreement.js';
+import type { FeedFault } from '../incidents/feed-fault.js';
+import { breachesOfReference, referenceRules, ruleFaults } from '../rules/agreement.js';
 import { inOrder } from './order.js';
-import { fewestFeedWide, type Signal } from './signal.js';
 
 /** What earlier cross-checks left of one entity. Plain JSON. */
 export interface ReferenceMemory {
@@ -54,22 +55,25 @@ export function crossCheck(
   }
   const mismatched = violations.filter(({ check }) => check === 'reference');
   const entities = [...new Set(mismatched.map(({ entity }) => entity))];
-  const wide = Math.max(fewestFeedWide(matched.size), WIDE_SHARE * matched.size, 1);
-  const signals: Signal[] = ruleSignals(feed, session, violations, wide);
+  const wide = Math.max(fewestShared(matched.size), WIDE_SHARE * matched.size, 1);
+  const faults: FeedFault[] = ruleFaults(feed, session, violations, wide);
   if (entities.length >= wide) {
-    signals.push({
+    faults.push({
       kind: 'reference',
+      cause: 'mismatch',
+      fields: [...new Set(mismatched.map(({ field }) => field))],
+      advice: 'Compare the days in the report, under the reference.',
       severity: 'warning',
       since: session.starts[0],
-      momentary: true,
+      resolveAfterTicks: 0,
       entities,
       summary: `${entities.length} of ${counted(matched.size, feed.settings.words.entity)} disagree with the reference`,
-      cause: `One of the two sources is wrong or incomplete for ${session.date}.`,
+      explanation: `One of the two sources is wrong or incomplete for ${session.date}.`,
       file: mismatched[0].file,
     });
   }
   const unmatchedSymbols = [...bySymbol.values()].filter((row) => !matched.has(row)).map(({ symbol }) => symbol);
-  return { violations, signals, memory: [...memories.values()], unmatchedSymbols, unreferenced };
+  return { violations, faults, memory: [...memories.values()], unmatchedSymbols, unreferenced };
 }
 
 function compare(

@@ -1,8 +1,9 @@
 import type { Session } from '../../feed/calendar.js';
 import { MOST_PERIODS } from '../../feed/calendar.js';
 import type { Feed } from '../../feed/feed.js';
-import type { Check, CheckState, TrainingWindow } from '../entity/check.js';
+import type { Check, CheckState } from '../entity/check.js';
 import { type EntityFrame, Presence } from '../entity/frame.js';
+import type { TrainingWindow } from '../entity/training.js';
 import { type Series, seriesOf } from './series.js';
 import { MOMENTS, QUANTILES, type Summary } from './summaries.js';
 

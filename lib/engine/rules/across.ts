@@ -5,8 +5,8 @@ import { countKey, watchedCategories } from '../categories/counter.js';
 import { type Mix, newMix } from '../categories/mix.js';
 import { ShareWatch } from '../categories/shares.js';
 import type { Violation } from '../findings.js';
+import type { FeedFault } from '../incidents/feed-fault.js';
 import { checkGroups, type Relation } from '../monitor/divergence.js';
-import type { Signal } from '../monitor/signal.js';
 import type { Carried } from '../tally.js';
 import { carriedKeyOf, checkKeys, type KeyMemory, type KeyRule, memoryIdOf, newKeyMemory } from './keys.js';
 
@@ -47,7 +47,7 @@ export function checkAcross(
   session: Session,
   period: number,
   carried: readonly Carried[],
-): { violations: Violation[]; signals: Signal[] } {
+): { violations: Violation[]; faults: FeedFault[] } {
   const time = session.starts[period];
   const ofGroups = checkGroups(feed, state.relations, time, session.due, period < session.due ? carried : []);
   const { keyRules, categories, tuning } = planFor(feed);
@@ -58,7 +58,7 @@ export function checkAcross(
   // Both lists are made anew, so that nothing is kept for what the settings no longer have.
   state.keys = keyRules.map(({ rule, id }) => {
     const memory = state.keys.find((kept) => kept.id === id) ?? newKeyMemory(id);
-    found.push({ violations: checkKeys(feed, rule, memory, time, carriedFor(carriedKeyOf(rule))), signals: [] });
+    found.push({ violations: checkKeys(feed, rule, memory, time, carriedFor(carriedKeyOf(rule))), faults: [] });
     return memory;
   });
   state.mixes = categories.map(({ name: field }) => {
@@ -68,6 +68,6 @@ export function checkAcross(
   });
   return {
     violations: found.flatMap(({ violations }) => violations),
-    signals: found.flatMap(({ signals }) => signals),
+    faults: found.flatMap(({ faults }) => faults),
   };
 }

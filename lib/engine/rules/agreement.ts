@@ -1,10 +1,10 @@
 import type { Session } from '../../feed/calendar.js';
 import type { Feed } from '../../feed/feed.js';
 import type { ReferenceRow } from '../../feed/rows.js';
+import { formatEntities } from '../diagnose/format-entities.js';
 import type { EntityDay } from '../entity/day.js';
 import type { Violation } from '../findings.js';
-import type { Signal } from '../monitor/signal.js';
-import { formatEntities } from '../monitor/who.js';
+import type { FeedFault } from '../incidents/feed-fault.js';
 import { minus } from './kernels.js';
 import { coversDay, rounded } from './rule.js';
 
@@ -40,23 +40,25 @@ export function breachesOfReference(feed: Feed, session: Session, day: EntityDay
 }
 
 /** As with any rule, a critical one alerts at once, and a warning when `wide` entities break it together. */
-export function ruleSignals(feed: Feed, session: Session, violations: readonly Violation[], wide: number): Signal[] {
+export function ruleFaults(feed: Feed, session: Session, violations: readonly Violation[], wide: number): FeedFault[] {
   return referenceRules(feed).flatMap(({ name, severity }) => {
     const breaches = violations.filter(({ check }) => check === name);
     if (severity === 'info' || breaches.length < (severity === 'critical' ? 1 : wide)) return [];
     const entities = breaches.map(({ entity }) => entity);
     return {
       kind: 'rule',
+      cause: 'mismatch',
+      fields: [breaches[0].field],
+      advice: 'Find out which of the two sources is incomplete.',
       key: name,
       checks: [name],
       severity,
       since: session.starts[0],
       entities,
-      momentary: true,
-      isolated: true,
+      resolveAfterTicks: 0,
       file: breaches[0].file,
       summary: `Rule ${name} is broken by ${formatEntities(feed, entities)}`,
-      cause: `For ${feed.nameOf(entities[0])} on ${session.date}, ${breaches[0].detail}.`,
+      explanation: `For ${feed.nameOf(entities[0])} on ${session.date}, ${breaches[0].detail}.`,
     };
   });
 }

@@ -49,7 +49,8 @@ export class CellRules implements Check {
         const finding = breach(this.feed.fields[range.index], frame.values[p * frame.width + range.index]);
         if (!finding || !this.feed.isEnabled(finding.check)) continue;
         frame.flag(p, finding);
-        frame.presence[p] = Presence.invalid;
+        // An empty cell says nothing against the others, which are still checked.
+        if (finding.check !== 'missing') frame.presence[p] = Presence.invalid;
       }
     }
   }

@@ -93,7 +93,7 @@ export class RuleParts {
   flag(frame: EntityFrame, period: number, finding: Omit<Finding, 'type' | 'check'>): void {
     const { name: check, severity } = this.rule;
     frame.flag(period, { type: this.type, check, severity, ...finding });
-    if (severity !== 'info' && !this.isLate) frame.presence[period] = Presence.invalid;
+    if (severity !== 'info' && !this.isLate && !('implies' in this.rule)) frame.presence[period] = Presence.invalid;
   }
 
   /** What a rule remembers is kept until its meaning changes, which neither its severity nor its exceptions do. */

@@ -2,8 +2,8 @@ import type { Session } from '../../feed/calendar.js';
 import { median } from '../../feed/lists.js';
 import { SECOND } from '../../feed/time.js';
 import { counted, withCommas } from '../../feed/words.js';
+import type { FeedFault } from '../incidents/feed-fault.js';
 import { expectationOf, type HourHistory, remember } from '../monitor/hour-baseline.js';
-import type { Signal } from '../monitor/signal.js';
 
 /** The uploads of one period. Plain JSON. */
 export interface Arrivals {
@@ -61,12 +61,14 @@ function medianDelay({ delays }: Arrivals): number | undefined {
   return undefined;
 }
 
-function describe(measure: Measure, observed: number, expected: number) {
+function describe(measure: Measure, observed: number, expected: number): Omit<FeedFault, 'severity' | 'since'> {
   if (measure === 'delay') {
     return {
       kind: 'upload-delay',
+      cause: 'late',
+      advice: "Ask the feed's producer, or raise `deploy.expectedDelay`.",
       summary: 'Files are arriving later than usual',
-      cause:
+      explanation:
         'The feed or its upload is getting slow. Files later than `deploy.expectedDelay` and `deploy.grace` miss their seal.',
       observed: `${counted(Math.round(observed), 'second')} after the period`,
       expected: `about ${withCommas(expected)}`,
@@ -75,8 +77,10 @@ function describe(measure: Measure, observed: number, expected: number) {
   const more = observed > expected;
   return {
     kind: 'upload-rate',
+    cause: 'unknown',
+    advice: 'Look at the latest files in the bucket.',
     summary: `${more ? 'More' : 'Fewer'} ${measure} than usual are being uploaded`,
-    cause: more
+    explanation: more
       ? 'The files have changed, or others are landing among them.'
       : 'The files have changed, or some are not being sent.',
     observed: `${withCommas(observed)} ${measure} a period`,
@@ -85,12 +89,12 @@ function describe(measure: Measure, observed: number, expected: number) {
 }
 
 /** Checks a period's files, bytes and delay against those of the same hour in earlier sessions, and then learns. */
-export function arrivalSignals(state: ArrivalState, session: Session, period: number, arrivals: Arrivals): Signal[] {
+export function arrivalFaults(state: ArrivalState, session: Session, period: number, arrivals: Arrivals): FeedFault[] {
   const slotOf = (at: number) => Math.floor(session.minutes[at] / 60);
   const slot = slotOf(period);
   const endsHour = period + 1 === session.due || slotOf(period + 1) !== slot;
   const values = { files: arrivals.files, bytes: arrivals.bytes, delay: medianDelay(arrivals) };
-  return MEASURES.flatMap((measure): Signal[] => {
+  return MEASURES.flatMap((measure): FeedFault[] => {
     const series = state[measure];
     const observed = values[measure];
     const ideal = expectationOf(series.history, slot);
@@ -107,7 +111,12 @@ export function arrivalSignals(state: ArrivalState, session: Session, period: nu
       remember(series.history, slot, session.weekday, median(series.hour.splice(0)));
     if (observed === undefined || Math.abs(series.run) < LEAST_RUN) return [];
     return [
-      { ...describe(measure, observed, expected), severity: 'warning', since: series.since, calm: 3 * LEAST_RUN },
+      {
+        ...describe(measure, observed, expected),
+        severity: 'warning',
+        since: series.since,
+        resolveAfterTicks: 3 * LEAST_RUN,
+      },
     ];
   });
 }

@@ -1,7 +1,7 @@
 import type { Feed } from '../../feed/feed.js';
 import { durationOf, MINUTE } from '../../feed/time.js';
 import { counted, lengthText, plural } from '../../feed/words.js';
-import type { Signal } from '../monitor/signal.js';
+import type { FeedFault } from '../incidents/feed-fault.js';
 
 /** A streak is made of periods that each brought more late records than had come on time since the one before. */
 export interface LatenessState {
@@ -38,13 +38,13 @@ export const newLatenessState = (): LatenessState => ({
 const HABIT = { streak: 6, orPeriodsApart: 30 };
 
 /** Notices a feed whose files come later than the settings allow, time after time. */
-export function latenessSignal(
+export function latenessFault(
   feed: Feed,
   state: LatenessState,
   time: number,
   onTime: number,
   late?: LateRecords,
-): Signal | undefined {
+): FeedFault | undefined {
   state.onTime += onTime;
   if (late && late.count > state.onTime) {
     if (state.streak++ === 0) Object.assign(state, { since: late.earliest, began: time, delay: 0 });
@@ -57,12 +57,14 @@ export function latenessSignal(
   const enough = Math.ceil(Math.max(state.delay, durationOf(deploy.expectedDelay) + MINUTE) / MINUTE);
   return {
     kind: 'always-late',
+    cause: 'late',
+    advice: 'Otherwise ask the producer to send its files sooner.',
     severity: 'critical',
     since: state.since,
     neverNormal: true,
-    spoilsLearning: true,
+    biases: true,
     summary: `Most ${plural(words.record)} come too late to be checked`,
-    cause: `If this is how the feed is delivered, set \`deploy.expectedDelay\` to ${enough}m or more.`,
+    explanation: `If this is how the feed is delivered, set \`deploy.expectedDelay\` to ${enough}m or more.`,
     observed: `${counted(state.late, `late ${words.record}`)}, up to ${lengthText(state.delay)} after their period`,
     expected: `within ${deploy.expectedDelay}, and ${deploy.grace} of grace`,
   };

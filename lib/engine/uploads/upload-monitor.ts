@@ -2,8 +2,8 @@ import { periodAt, type Session } from '../../feed/calendar.js';
 import type { Feed } from '../../feed/feed.js';
 import { DAY, durationOf } from '../../feed/time.js';
 import type { Incident, Overrides, Violation } from '../findings.js';
+import type { FeedFault } from '../incidents/feed-fault.js';
 import type { PeriodExtras } from '../monitor/minute-monitor.js';
-import type { Signal } from '../monitor/signal.js';
 import { Column } from '../tally.js';
 import type { Latecomer } from './after-seal.js';
 import {
@@ -11,12 +11,12 @@ import {
   type ArrivalState,
   type Arrivals,
   addArrival,
-  arrivalSignals,
+  arrivalFaults,
   newArrivalState,
   noArrivals,
 } from './arrivals.js';
-import { type LatenessState, type LateRecords, latenessSignal, newLatenessState } from './lateness.js';
-import { badFileSignal, CALM, resendSignal } from './signals.js';
+import { badFileFault, QUIET_PERIODS, resendFault } from './faults.js';
+import { type LatenessState, type LateRecords, latenessFault, newLatenessState } from './lateness.js';
 
 /** What has turned up since the last period was sealed. The next one reports it. */
 interface Pending {
@@ -124,7 +124,7 @@ export class UploadMonitor {
     return ownFault;
   }
 
-  /** What the feed layer should hear along with a period. `open` are its open incidents. */
+  /** What the monitor should hear along with a period. `open` are its open incidents. */
   review(
     session: Session,
     period: number,
@@ -138,20 +138,18 @@ export class UploadMonitor {
     state.pending = nothingPending();
 
     const massive = resent >= (state.resending > 0 ? 1 : Math.max(MASS.records, MASS.periods * tally[Column.live]));
-    state.resending = massive && resent >= tally[Column.live] ? CALM : Math.max(0, state.resending - 1);
+    state.resending = massive && resent >= tally[Column.live] ? QUIET_PERIODS : Math.max(0, state.resending - 1);
     if (massive) for (const violation of latecomers) violation.explanation ??= 'Part of a mass re-upload.';
 
-    const alwaysLate = latenessSignal(feed, state.lateness, time, tally[Column.records], late);
-    // An outage that has alerted already would swallow a signal with the same start, and with it the setting's name.
-    if (alwaysLate && open.some(({ alerted }) => alerted)) alwaysLate.since = time;
-    const signals = [
+    const alwaysLate = latenessFault(feed, state.lateness, time, tally[Column.records], late);
+    const faults = [
       ...(alwaysLate ? [alwaysLate] : []),
-      ...(massive ? [resendSignal(feed, time, resent, latecomers[0]?.file)] : []),
-      ...badFileSignal(time, unusable),
+      ...(massive ? [resendFault(feed, time, resent, latecomers[0]?.file)] : []),
+      ...badFileFault(time, unusable),
     ];
-    const spokenFor = signals.length > 0 || open.some(({ kind, alerted }) => alerted && !ARRIVAL_KINDS.includes(kind));
+    const spokenFor = faults.length > 0 || open.some(({ kind, alerted }) => alerted && !ARRIVAL_KINDS.includes(kind));
     const quiet = spokenFor ? 'Another incident was open.' : undefined;
-    signals.push(...this.checkArrivals(session, period).map((signal) => ({ ...signal, quiet })));
+    faults.push(...this.checkArrivals(session, period).map((fault) => ({ ...fault, quiet })));
 
     const hush = { reason: 'the feed is always late', from: time, to: Infinity, checks: ['outage', 'silent'] };
     return {
@@ -160,17 +158,17 @@ export class UploadMonitor {
         time: Number.isNaN(one.time) ? time : one.time,
         detected: time,
       })),
-      signals: signals.filter(({ kind }) => feed.isEnabled(kind)),
+      faults: faults.filter(({ kind }) => feed.isEnabled(kind)),
       overrides: alwaysLate ? { ...overrides, muted: [...overrides.muted, hush] } : overrides,
     };
   }
 
-  private checkArrivals(session: Session, period: number): Signal[] {
+  private checkArrivals(session: Session, period: number): FeedFault[] {
     const { arrivals, series } = this.state;
     const time = session.starts[period];
     const own = arrivals[time] ?? noArrivals();
     for (const start of Object.keys(arrivals).map(Number)) if (start <= time) delete arrivals[start];
     const complete = session.starts[period + 1] + this.usualAge <= this.countedTo;
-    return this.live && complete && period < session.due ? arrivalSignals(series, session, period, own) : [];
+    return this.live && complete && period < session.due ? arrivalFaults(series, session, period, own) : [];
   }
 }

@@ -62,8 +62,14 @@ function joined(a: Records, b: Records, width: number): Records {
     all.set(shift ? of(b).map((value) => value + shift) : of(b), a.count * each);
     return all;
   };
+  const lists = a.columns?.lists ?? [undefined];
+  const listOf = (records: Records) => records.columns?.of ?? new Uint32Array(records.count);
   return {
     count,
+    columns: {
+      lists: [...lists, ...(b.columns?.lists ?? [undefined])],
+      of: column<Uint32Array>(new Uint32Array(count), listOf, lists.length),
+    },
     entities: [...a.entities, ...b.entities],
     files: [...a.files, ...b.files],
     categories: [...new Set([...a.categories, ...b.categories])],

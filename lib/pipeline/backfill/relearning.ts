@@ -1,10 +1,10 @@
 import { portray } from '../../engine/entity/series.js';
 import { Shard } from '../../engine/entity/shard.js';
 import type { Incident, Overrides } from '../../engine/findings.js';
+import type { Tracked } from '../../engine/incidents/tracked.js';
 import { HourMonitor } from '../../engine/monitor/hour-monitor.js';
 import { MinuteMonitor } from '../../engine/monitor/minute-monitor.js';
 import { inOrder } from '../../engine/monitor/order.js';
-import type { Tracked } from '../../engine/monitor/tracker.js';
 import type { Records } from '../../engine/records.js';
 import { closeSession } from '../../replay/closing.js';
 import { PortraitPicker } from '../../report/html/portrait-picker.js';
@@ -42,7 +42,7 @@ export class Relearning {
     const periods = scored.periods.map((result, i) => minutes.seal(session, from + i, result, { overrides }));
     const picked = given ? new PortraitPicker().pick(periods) : [];
     const portraits = inOrder(picked.flatMap((entity) => portray(shard, session, entity) ?? []));
-    const days = inOrder(shard.learn(minutes.endSession()));
+    const days = inOrder(shard.learn(minutes.endSession(session)));
     const reference = (index && (await readValue(cloud, dayRecordOf(session.day)))?.reference) ?? [];
 
     const writes: (() => Promise<void>)[] = [];
@@ -65,8 +65,8 @@ export class Relearning {
     const untold = (tracked: Tracked) => ({
       ...tracked,
       incident: unheard(tracked.incident),
-      escalated: false,
-      parent: undefined,
+      told: undefined,
+      sent: { opened: 0, escalated: 0, resolved: 0 },
     });
     const [minutes, hours] = [this.minutes.state, this.hours.state];
     return {

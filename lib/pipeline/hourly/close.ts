@@ -26,7 +26,9 @@ async function closeSession(cloud: Cloud, { day, origin, sessions, learned }: Cl
   const stored = await readSession(cloud, session);
   Object.assign(stored.record, { days, portraits: inOrder(parts.flatMap((part) => part.portraits)) });
   await crossCheck(step, stored);
-  step.alerts.push(...monitor.closeSession(session, days));
+  const closed = monitor.closeSession(session, days, stored.index.outOfSession, step.overrides);
+  stored.record.incidents.push(...closed.incidents);
+  step.alerts.push(...closed.alerts);
   await step.keep(stored);
   await writeRanking(cloud, session, monitor.ranking().entities);
   const entities = days.filter(({ records }) => records > 0).length;

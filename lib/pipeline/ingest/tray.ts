@@ -2,6 +2,7 @@ import { unreadable } from '../../engine/entity/fill.js';
 import type { Violation } from '../../engine/findings.js';
 import { UserError } from '../../feed/errors.js';
 import { pushTo } from '../../feed/lists.js';
+import { OutOfSessionCounter } from '../../feed/out-of-session.js';
 import type { ReferenceRow, Rejection, Rows } from '../../feed/rows.js';
 import { HOUR, MINUTE } from '../../feed/time.js';
 import { readFile } from '../../read/read-file.js';
@@ -69,13 +70,15 @@ export class Tray {
 
   private async read(delivery: Delivery, bytes: Uint8Array, receipt: Receipt): Promise<void> {
     const { feed } = this.cloud;
-    const [id, file, uploaded] = delivery;
+    const [id, file, uploaded, sequencer] = delivery;
+    const outside = new OutOfSessionCounter(feed);
     // Under a stored clock, history is uploaded at any time.
     const horizon = feed.settings.deploy.clock === 'stored' ? Infinity : uploaded + CLOCK_SKEW;
     let latest = -Infinity;
     const sort = (rows: Rows) => {
       // A builder remembers a list of categories, which the reader may go on to change.
       const source = { ...rows, categories: [...rows.categories] };
+      const withColumns: Delivery = [id, file, uploaded, sequencer, rows.columns];
       for (let row = 0; row < rows.count; row++) {
         const time = rows.time[row];
         const place = feed.calendar.locate(time);
@@ -91,9 +94,12 @@ export class Tray {
             reason: 'it is stamped in the future',
           });
         } else if (place) {
-          this.builderFor(place.session.day, place.session.starts[place.period]).add(source, row, delivery);
+          this.builderFor(place.session.day, place.session.starts[place.period]).add(source, row, withColumns);
           latest = Math.max(latest, place.session.starts[place.period + 1]);
-        } else receipt.outOfSession = (receipt.outOfSession ?? 0) + 1;
+        } else {
+          receipt.outOfSession = (receipt.outOfSession ?? 0) + 1;
+          outside.add(rows.entities[rows.entity[row]], time, file);
+        }
       }
     };
     const { rejections, refused, skipped } = await readFile(file, bytes, feed, sort, MAX_UPLOAD_BYTES);
@@ -109,6 +115,7 @@ export class Tray {
         });
     }
     if (latest > -Infinity) receipt.delay = uploaded - latest;
+    if (receipt.outOfSession) receipt.outside = outside.byDay;
     if (skipped) receipt.aside = true;
     if (refused) refuse(receipt, file, refused);
   }

@@ -6,7 +6,7 @@ type Gist = Pick<Incident, 'id' | 'kind' | 'severity' | 'started' | 'summary' | 
 
 function alertOf(gist: Gist, resolved?: number): Alert {
   const { id, severity, started } = gist;
-  const incident: Incident = { ...gist, detected: started, alerted: true, entities: [] };
+  const incident: Incident = { ...gist, cause: 'unknown', detected: started, alerted: true, entities: [] };
   return resolved === undefined
     ? { id: `${id}-opened`, phase: 'opened', time: started, severity, incident }
     : {

@@ -1,6 +1,6 @@
 import type { Incident } from '../../engine/findings.js';
 import type { PeriodOutcome } from '../../engine/monitor/minute-monitor.js';
-import { Column, Spread, sumOf } from '../../engine/tally.js';
+import { Column, sumOf } from '../../engine/tally.js';
 import { INGESTED_LATE } from '../../engine/uploads/upload-monitor.js';
 import type { Hour } from '../../feed/calendar.js';
 import type { Feed } from '../../feed/feed.js';
@@ -9,19 +9,20 @@ const VERDICT_FORMAT = 1;
 const LISTED_ENTITIES = 1000;
 
 /** Whether an incident speaks against an hour's data. Muting one stops its alert, and does not mend the data. */
-function bearsOn({ kind, alerted, explanation, started, resolved = Infinity }: Incident, hour: Hour): boolean {
-  if (kind === 'upload-delay' || !(alerted || explanation.startsWith('Muted:'))) return false;
+function bearsOn({ kind, alerted, muted, started, resolved = Infinity }: Incident, hour: Hour): boolean {
+  if (kind === 'upload-delay' || !(alerted || muted)) return false;
   // An hourly incident is resolved at the end of its first sound hour.
   return started < hour.end && resolved !== hour.end && (resolved > hour.start || started >= hour.start);
 }
 
 /** What a downstream job gates on. `outcomes` are the hour's, and `known` any incidents up to its end. */
 export function verdictOf(feed: Feed, hour: Hour, outcomes: readonly PeriodOutcome[], known: readonly Incident[]) {
-  const incidents = known.filter((incident) => bearsOn(incident, hour));
+  const isDormant = ({ id }: Incident) => outcomes.length > 0 && outcomes.every(({ dormant }) => dormant?.includes(id));
+  const incidents = known.filter((incident) => bearsOn(incident, hour) && !isDormant(incident));
   const entities = [...new Set(incidents.flatMap((incident) => incident.entities))];
   const records = sumOf(outcomes, Column.records);
   const ownDelay = outcomes.some(({ explained }) => explained.some(({ explanation }) => explanation === INGESTED_LATE));
-  const watched = sumOf(outcomes, Column.silent + Spread.watched);
+  const watched = sumOf(outcomes, Column.warm);
   const cases = [
     [ownDelay, 'unknown', 'The monitor was behind.'],
     [incidents.length > 0, 'fail', incidents[0]?.summary],
@@ -38,7 +39,7 @@ export function verdictOf(feed: Feed, hour: Hour, outcomes: readonly PeriodOutco
     reason,
     records,
     glitches: outcomes.reduce((total, { glitches }) => total + glitches.length, 0),
-    incidents: incidents.map(({ id, kind, severity, summary }) => ({ id, kind, severity, summary })),
+    incidents: incidents.map(({ id, kind, cause, severity, summary }) => ({ id, kind, cause, severity, summary })),
     entityCount: entities.length,
     entities: entities.slice(0, LISTED_ENTITIES),
   };

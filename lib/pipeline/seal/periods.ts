@@ -72,7 +72,7 @@ export async function sealPeriods(turn: Turn, warm: Shard | undefined): Promise<
     return monitor.seal(session, from + i, result, extras);
   });
   state.sealedTo = Math.max(state.sealedTo, span[1]);
-  if (state.sealedTo >= endOf(session)) state.verdict = monitor.endSession();
+  if (state.sealedTo >= endOf(session)) state.verdict = monitor.endSession(session);
   state.monitor = monitor.state;
   if (counts.accepted > 0) state.lastHeard = session.day;
   noteRecent(

@@ -1,3 +1,4 @@
+import { OutOfSessionCounter } from '../../feed/out-of-session.js';
 import { addRows, noRows } from '../../feed/rows.js';
 import { MINUTE } from '../../feed/time.js';
 import { readDocuments } from '../store/documents.js';
@@ -6,8 +7,8 @@ import { countedIn } from '../store/state.js';
 import { queryItems } from '../store/table.js';
 import type { Turn } from './turn.js';
 
-/** A transaction takes 100 items, and each minute of uploads is one. */
-const MOST = { items: 1000, minutes: 40 };
+/** A transaction takes 100 items, and each minute of uploads is one, as is each session's index. */
+const MOST = { items: 1000, minutes: 40, days: 2 };
 
 /** Counts each delivery once, and passes on what was wrong with its file. */
 export async function takeReceipts(turn: Turn): Promise<void> {
@@ -28,19 +29,37 @@ export async function takeReceipts(turn: Turn): Promise<void> {
   ]);
   const counted = documents.map(({ value }) => new Set(value));
   const counts = { ...noRows(), files: 0 };
+  const strays = new OutOfSessionCounter(cloud.feed);
   for (const [i, receipts] of lists.entries()) {
     const ids = counted[minutes.indexOf(orderOf(items[i])[0])];
-    for (const { id, uploaded, bytes, delay, aside, outOfSession = 0, rejected = 0, violations = [] } of receipts) {
+    for (const {
+      id,
+      uploaded,
+      bytes,
+      delay,
+      aside,
+      outside = [],
+      outOfSession = 0,
+      rejected = 0,
+      violations = [],
+    } of receipts) {
       if (ids.has(id)) continue;
       ids.add(id);
       for (const violation of violations) uploads.unusable(violation);
       if (aside) continue;
       uploads.arrive(uploaded, bytes, delay);
       counts.files++;
+      // Rows around an earlier session are history being uploaded, and no news of this one.
+      for (const [day, entities] of outside) if (day >= turn.session.day) strays.merge(day, entities);
       if (outOfSession + rejected > 0)
         addRows(counts, { ...noRows(), rows: outOfSession + rejected, outOfSession, rejected });
     }
   }
   for (const [i, minute] of minutes.entries()) commit.set(countedIn(minute), [...counted[i]]);
+  for (const [day] of strays.byDay.sort(([a], [b]) => a - b).slice(0, MOST.days)) {
+    const index = await turn.indexOn(day);
+    strays.merge(day, index.outOfSession ?? []);
+    index.outOfSession = strays.takeThrough(day);
+  }
   await turn.count(counts);
 }

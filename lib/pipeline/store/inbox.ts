@@ -1,6 +1,7 @@
 // What ingest leaves for the other handlers. Whoever takes an item deletes it after its commit, so any item may be
 // met twice.
 import type { Violation } from '../../engine/findings.js';
+import type { OutOfSession } from '../../feed/out-of-session.js';
 import type { ReferenceRow } from '../../feed/rows.js';
 import type { Cloud } from '../cloud.js';
 import { type Stowed, stow, valuesOf } from './blobs.js';
@@ -30,6 +31,8 @@ export interface Receipt {
   /** Set for a file that is no part of the feed's counts, such as a reference. */
   aside?: true;
   outOfSession?: number;
+  /** Whose those are, by the day of the session whose close follows them. */
+  outside?: [day: number, counts: OutOfSession][];
   /** Unreadable rows that belong to no period. */
   rejected?: number;
   /** Why the file is unusable, and the first of those rows. */

@@ -6,8 +6,8 @@ import { categoryCode } from '../../feed/hash.js';
 import type { Rejection } from '../../feed/rows.js';
 import { memoByObject } from '../../read/memo.js';
 
-/** One upload of one key. Its event may come any number of times. */
-export type Delivery = [id: string, key: string, uploaded: number, sequencer: string];
+/** One upload of one key, and the column list of its rows. Its event may come any number of times. */
+export type Delivery = [id: string, key: string, uploaded: number, sequencer: string, columns?: string];
 
 /** An unreadable row that belongs to a period. */
 export interface PlacedRejection extends Rejection {
@@ -64,7 +64,10 @@ export class ParcelBuilder {
     const { width } = this.feed;
     const entity = source.entities[source.entity[row]];
     if (!entities.has(entity)) entities.set(entity, entities.size);
-    if (!places.has(delivery[0])) places.set(delivery[0], this.deliveries.push(delivery) - 1);
+    // An archive, or files joined end to end, can have several column lists.
+    const place = places.get(delivery[0]);
+    if (place === undefined || this.deliveries[place][4] !== delivery[4])
+      places.set(delivery[0], this.deliveries.push(delivery) - 1);
     columns.time.push(source.time[row]);
     columns.entity.push(entities.get(entity) ?? 0);
     columns.delivery.push(places.get(delivery[0]) ?? 0);
@@ -167,6 +170,7 @@ export function recordsOf(parcel: Parcel, session: Session): Records {
     categories,
     files: order.map((place) => deliveries[place][1]),
     file: parcel.delivery.map((place) => ranks[place]),
+    columns: { lists: deliveries.map((delivery) => delivery[4]), of: parcel.delivery },
     period: new Uint16Array(parcel.time.map((time) => periodAt(session, time))),
     rejections: parcel.rejections.toSorted((a, b) => compareText(a.file, b.file) || a.line - b.line),
   };

@@ -26,8 +26,9 @@ export function addRecords(feed: Feed, commit: Commit<SealState>, id: string, pa
   }
 }
 
+/** Only `repair` reads the ends of runs, so they are not stored. */
 export const addOutcomes = (commit: Commit<SealState>, id: string, outcomes: PeriodOutcome[]): void =>
-  commit.addBlob(`${id}/outcomes`, toJson(outcomes));
+  commit.addBlob(`${id}/outcomes`, toJson(outcomes.map((outcome) => ({ ...outcome, runEnds: [] }))));
 
 export const sealedIn = (index: SessionIndex | undefined, from: number, to: number): Segment[] =>
   (index?.segments ?? []).filter(([, start, end, late]) => !late && start < to && end > from);

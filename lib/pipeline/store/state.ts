@@ -1,10 +1,11 @@
 // The documents in the table. `SEAL` guards those that seal writes, and `HOURLY` those of the hourly steps.
 
-import type { SessionVerdict } from '../../engine/entity/check.js';
+import type { SessionVerdict } from '../../engine/entity/training.js';
 import type { Overrides } from '../../engine/findings.js';
 import type { HourState } from '../../engine/monitor/hour-monitor.js';
 import type { MinuteState } from '../../engine/monitor/minute-monitor.js';
 import type { UploadState } from '../../engine/uploads/upload-monitor.js';
+import type { OutOfSession } from '../../feed/out-of-session.js';
 import type { RowCounts } from '../../feed/rows.js';
 import type { DayRecord } from '../../report/session-result.js';
 import { PARTITIONS } from '../contract.js';
@@ -64,6 +65,7 @@ export interface SessionIndex {
   segments: Segment[];
   /** What was counted from the end of the session before to the end of this one, so that sessions add up. */
   counts: Counts;
+  outOfSession?: OutOfSession;
 }
 
 export const indexOf = (day: number): Name<SessionIndex> => ({ pk: `session/${day}` });

@@ -2,7 +2,7 @@ import type { Incident, Violation } from '../../engine/findings.js';
 import { latestOf } from '../../engine/findings.js';
 import type { HourRow } from '../../engine/monitor/hours.js';
 import { symbolKey } from '../../engine/monitor/reference.js';
-import { Column, Spread } from '../../engine/tally.js';
+import { Column } from '../../engine/tally.js';
 import { periodAt } from '../../feed/calendar.js';
 import type { Feed } from '../../feed/feed.js';
 import { groupBy } from '../../feed/lists.js';
@@ -74,10 +74,8 @@ function seriesOf({ session, periods, glitches, explained, incidents }: SessionR
     glitches: each((outcome) => outcome.glitches.length),
     ...(late.size > 0 && { late: each(({ time }) => late.get(time)?.length ?? 0) }),
     ...((incidents.some(({ alerted }) => alerted) || periods.some(({ spoiled }) => spoiled)) && {
-      frozen: each(({ tally }) =>
-        Math.max(tally[Column.flat + Spread.affected], tally[Column.stale + Spread.affected]),
-      ),
-      zero: each(({ tally }) => tally[Column.zero + Spread.affected]),
+      frozen: each(({ frozen }) => frozen),
+      zero: each(({ zero }) => zero),
     }),
   };
 }
@@ -106,17 +104,13 @@ function checkCounts(violations: readonly Violation[]): CheckCount[] {
   });
 }
 
-function filedIncidents({ incidents, periods }: SessionResult, byEntity: Map<string, Violation[]>): FiledIncident[] {
+function filedIncidents({ incidents }: SessionResult, byEntity: Map<string, Violation[]>): FiledIncident[] {
   if (incidents.length === 0) return [];
-  const notices = groupBy(
-    periods.flatMap((period) => period.notices),
-    ({ entity }) => entity,
-  );
   return latestOf(incidents).map((incident) => {
     const { started, resolved = Infinity } = incident;
     const fileOf = (entity: string) =>
       byEntity.get(entity)?.find(({ time, file }) => file && time >= started && time <= resolved)?.file ??
-      notices.get(entity)?.findLast(({ since, file }) => file && since <= resolved)?.file ??
+      (incident.entities.length === 1 ? incident.file : undefined) ??
       '';
     return { ...incident, files: incident.entities.slice(0, MOST.files).map(fileOf) };
   });

@@ -1,15 +1,10 @@
 import type { Feed } from '../../feed/feed.js';
+import { logChoose } from '../../feed/lists.js';
 import { counted } from '../../feed/words.js';
 
 /** A trait is named only if chance would show one as striking this rarely, over all the traits tried. */
 const SIGNIFICANCE = 0.01;
 const LEAST_SHARE = 0.8;
-
-function logChoose(n: number, k: number): number {
-  let sum = 0;
-  for (let i = 1; i <= Math.min(k, n - k); i++) sum += Math.log((n - i + 1) / i);
-  return sum;
-}
 
 /** The chance that `drawn` of `total` include `hits` or more of the `marked` ones. */
 function hypergeometricTail(total: number, marked: number, drawn: number, hits: number): number {

@@ -1,10 +1,10 @@
 import type { Feed, Field } from '../../feed/feed.js';
 import { type EntityFrame, Presence } from '../entity/frame.js';
 import type { Level } from './level.js';
-import { Mark, type Symptom } from './runs.js';
-import { SHARES } from './tuning.js';
+import { Mark, type RunKind } from './runs.js';
+import { Share } from './thresholds.js';
 
-const lasting = (what: string) => (periods: number) => (periods === 1 ? what : `${what} for ${periods} periods`);
+export const lasting = (what: string) => (periods: number) => (periods === 1 ? what : `${what} for ${periods} periods`);
 
 /** Whether a period has a valid record to compare with an earlier one. */
 const comparable = ({ presence, previous }: EntityFrame, p: number): boolean =>
@@ -22,19 +22,19 @@ function standsStill(values: Float64Array, at: number, before: number, level: Le
 }
 
 /** Every value of a level stays at its last one. */
-export const flatRun = (level: Level, tallied: boolean): Symptom => ({
+export const flatRun = (level: Level, cells: number[]): RunKind => ({
   id: `flat:${level.name}`,
   check: 'flat-run',
   field: level.name,
-  condition: 'frozen',
-  share: SHARES.flat,
-  spread: tallied ? 'flat' : undefined,
+  symptom: 'frozen',
+  share: Share.flat,
+  cells,
   flags: true,
   describe: lasting(`${level.name} has not moved`),
   mark(frame, marks) {
     const { from, to, values, width, previous } = frame;
     for (let p = from; p < to; p++) {
-      if (!comparable(frame, p)) marks[p] = Mark.unknown;
+      if (!comparable(frame, p) || Number.isNaN(values[p * width + level.last])) marks[p] = Mark.unknown;
       else marks[p] = standsStill(values, p * width, previous[p], level) ? Mark.yes : Mark.no;
     }
   },
@@ -60,7 +60,7 @@ function markUnchanged(frame: EntityFrame, index: number, marks: Uint8Array): nu
  * A record repeats the one before it. With `moving`, only a record whose level has a range counts:
  * a thin stock often repeats one trade at one price, and hardly ever a whole range.
  */
-export function staleRepeat(feed: Feed, tallied: boolean, moving?: Level): Symptom {
+export function staleRepeat(feed: Feed, moving?: Level): RunKind {
   const numeric = Int32Array.from(feed.fields.filter(({ type }) => type !== 'category').map(({ index }) => index));
   const repeats = (values: Float64Array, at: number, before: number) => {
     let anyValue = false;
@@ -77,9 +77,9 @@ export function staleRepeat(feed: Feed, tallied: boolean, moving?: Level): Sympt
     id: moving ? `stale:${moving.name}` : 'stale',
     check: 'stale-repeat',
     field: '',
-    condition: 'frozen',
-    share: SHARES.stale,
-    spread: tallied ? 'stale' : undefined,
+    symptom: 'frozen',
+    share: Share.stale,
+    cells: feed.fields.map(({ index }) => index),
     flags: true,
     describe: lasting(`the same ${feed.settings.words.record} again`),
     mark(frame, marks) {
@@ -94,19 +94,20 @@ export function staleRepeat(feed: Feed, tallied: boolean, moving?: Level): Sympt
 }
 
 /** An amount is zero. Where the feed has a level and it moves meanwhile, that is the better name. */
-export const zeroRun = ({ name, index }: Field, tallied: boolean, level?: Level): Symptom => ({
+export const zeroRun = ({ name, index }: Field, cells: number[], level?: Level): RunKind => ({
   id: `zero:${name}`,
   check: 'zero-run',
   field: name,
-  condition: 'zero',
-  share: SHARES.zero,
-  spread: tallied ? 'zero' : undefined,
+  symptom: 'zero',
+  share: Share.zero,
+  cells,
   flags: true,
   describe: lasting(`no ${name}`),
   mark({ from, to, values, width, presence }, marks) {
     for (let p = from; p < to; p++) {
-      if (presence[p] !== Presence.valid) marks[p] = Mark.unknown;
-      else marks[p] = values[p * width + index] === 0 ? Mark.yes : Mark.no;
+      const value = values[p * width + index];
+      if (presence[p] !== Presence.valid || Number.isNaN(value)) marks[p] = Mark.unknown;
+      else marks[p] = value === 0 ? Mark.yes : Mark.no;
     }
   },
   rename: (frame, p) =>

@@ -1,26 +1,27 @@
 import type { Feed } from '../../feed/feed.js';
 import { counted } from '../../feed/words.js';
 import type { Violation } from '../findings.js';
-import type { Signal } from '../monitor/signal.js';
+import type { FeedFault } from '../incidents/feed-fault.js';
 
 /** Periods without a bad file or a re-upload that end its incident. */
-export const CALM = 60;
+export const QUIET_PERIODS = 60;
 
-/** It has the kind of the feed layer's own signal for repeats, so that the two make one incident. */
-export const resendSignal = (feed: Feed, since: number, records: number, file?: string): Signal => ({
+export const resendFault = (feed: Feed, since: number, records: number, file?: string): FeedFault => ({
   kind: 'duplicates',
+  cause: 'duplicates',
+  advice: 'To learn from them, run `feedwatch backfill`.',
   severity: 'warning',
   since,
-  calm: CALM,
+  resolveAfterTicks: QUIET_PERIODS,
   checks: ['duplicate', 'restated', 'late'],
   summary: 'History is being uploaded in bulk',
-  cause: 'Files for periods that are already sealed are landing. To learn from them, run `feedwatch backfill`.',
+  explanation: 'Files for periods that are already sealed are landing.',
   observed: `${counted(records, feed.settings.words.record)} so far`,
   file,
 });
 
-/** One signal for all the files, and rows, that could not be placed in time. */
-export function badFileSignal(since: number, unusable: readonly Violation[]): Signal[] {
+/** One fault for all the files, and rows, that could not be placed in time. */
+export function badFileFault(since: number, unusable: readonly Violation[]): FeedFault[] {
   const lost = unusable.filter(({ time, explanation }) => Number.isNaN(time) && !explanation);
   if (lost.length === 0) return [];
   const [{ file, detail }] = lost;
@@ -28,12 +29,14 @@ export function badFileSignal(since: number, unusable: readonly Violation[]): Si
   return [
     {
       kind: 'files',
+      cause: 'unreadable',
+      advice: 'Upload the file again, or change the setting that the reason names.',
       severity: 'warning',
       since,
-      calm: CALM,
+      resolveAfterTicks: QUIET_PERIODS,
       checks: ['file', 'unreadable'],
       summary,
-      cause: `${file}: ${detail}`,
+      explanation: `${file}: ${detail}`,
       file,
     },
   ];

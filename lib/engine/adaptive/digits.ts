@@ -1,0 +1,103 @@
+import type { CheckState } from '../entity/check.js';
+import { type EntityFrame, Presence } from '../entity/frame.js';
+import { Phase, Slot } from '../episodes/machine.js';
+import { type RareKind, RareTrace } from './rare-runs.js';
+import { Mark } from './runs.js';
+import { Sampling } from './thresholds.js';
+import type { Tuning } from './tuning.js';
+
+/** The decimals that are told apart. A multiple of 100 has -2. */
+enum Decimals {
+  fewest = -7,
+  most = 8,
+  count = most - fewest + 1,
+}
+enum Model {
+  /** 1 once it is learned, and the decimals of which most values have at least as many. */
+  known,
+  usual,
+  size,
+}
+const SAMPLES_AT = RareTrace.size;
+const POWERS = Array.from({ length: Decimals.count }, (_, i) => Number(`1e${Decimals.fewest + i}`));
+
+/** Binary fractions leave a product a little off. */
+function isWhole(value: number): boolean {
+  return Math.abs(value - Math.floor(value + 0.5)) <= 1e-12 * Math.abs(value);
+}
+
+function decimalsOf(value: number): number {
+  let decimals = 0;
+  if (isWhole(value))
+    while (decimals > Decimals.fewest && isWhole(value * POWERS[decimals - 1 - Decimals.fewest])) decimals--;
+  else while (decimals < Decimals.most && !isWhole(value * POWERS[decimals - Decimals.fewest])) decimals++;
+  return decimals;
+}
+
+function sample({ from, to, values, width, presence }: EntityFrame, index: number, trace: Float32Array): void {
+  const stride = Math.ceil((to - from) / Sampling.digits);
+  let count = 0;
+  for (let p = from + (stride >> 1); p < to; p += stride) {
+    const value = values[p * width + index];
+    if (presence[p] === Presence.valid && Math.abs(value) > 0) trace[SAMPLES_AT + ++count] = decimalsOf(value);
+  }
+  trace[SAMPLES_AT] = count;
+}
+
+function learn({ model, memory, trace }: CheckState, retention: number): void {
+  if (trace[SAMPLES_AT] === 0) return;
+  for (let i = 0; i < Decimals.count; i++) memory[i] *= retention;
+  for (let i = 1; i <= trace[SAMPLES_AT]; i++) memory[trace[SAMPLES_AT + i] - Decimals.fewest]++;
+  const total = memory.reduce((sum, count) => sum + count, 0);
+  let place = 0;
+  for (let below = memory[0]; below <= Sampling.coarseShare * total; below += memory[place]) place++;
+  model[Model.usual] = place + Decimals.fewest;
+  model[Model.known] = place > 0 ? 1 : 0;
+}
+
+/** A field's values have fewer digits than usual. `cells` are the field's own, and then those that follow it. */
+export function lostDigits(tuning: Tuning, field: string, cells: number[]): RareKind {
+  const [index, ...others] = cells;
+  return {
+    check: 'lost-digits',
+    field,
+    symptom: 'precision',
+    onlyRuns: true,
+    sizes: { state: 1, model: Model.size, memory: Decimals.count },
+    detail: `${field} has fewer digits than usual`,
+    mark(frame, { state, model, trace }, marks) {
+      const { from, to, values, width, presence, previous } = frame;
+      const place = model[Model.usual] - Decimals.fewest;
+      frame.resolution[index] = model[Model.known] ? 1 / POWERS[place] : Number.NaN;
+      sample(frame, index, trace);
+      if (!model[Model.known]) {
+        marks.fill(Mark.unknown, from, to);
+        return;
+      }
+      const power = POWERS[place - 1];
+      let wasCoarse = state[0];
+      for (let p = from; p < to; p++) {
+        const at = p * width;
+        const value = values[at + index];
+        if (presence[p] !== Presence.valid || !(Math.abs(value) > 0)) marks[p] = Mark.unknown;
+        else if (!isWhole(value * power) || others.some((cell) => !isWhole(values[at + cell] * power))) {
+          marks[p] = Mark.no;
+          wasCoarse = 0;
+        } else {
+          // A value that stands still at a round number is no evidence, unless a whole range was round on its way there.
+          const counts = value !== values[previous[p] + index] || (wasCoarse === 1 && others.length > 0);
+          marks[p] = counts ? Mark.yes : Mark.unknown;
+          wasCoarse = +counts;
+        }
+      }
+      state[0] = wasCoarse;
+    },
+    observe({ values, width }, p, { episode, model }) {
+      const decimals = Math.max(...cells.map((cell) => decimalsOf(values[p * width + cell])));
+      const isFirst = episode[Slot.phase] === Phase.suspect && episode[Slot.affected] === 1;
+      episode[Slot.observed] = isFirst ? decimals : Math.max(decimals, episode[Slot.observed]);
+      episode[Slot.expected] = model[Model.usual];
+    },
+    learn: (_, checkState) => learn(checkState, tuning.retention),
+  };
+}

@@ -1,0 +1,183 @@
+import type { Feed } from '../../feed/feed.js';
+import { pushTo } from '../../feed/lists.js';
+import { type Episode, isShowing, SYMPTOMS } from '../episodes/episode.js';
+import { gravePeriods } from '../episodes/thresholds.js';
+import { compareText } from '../monitor/order.js';
+import { clockOf } from './distance.js';
+import { Grouping, onsetOf } from './grouping.js';
+import { INCIDENTS, togetherPeriods } from './thresholds.js';
+import { isLive, isOpen, isPresent, type Member, newTracked, type Onset, type Tracked } from './tracked.js';
+
+const ORDER = Object.keys(SYMPTOMS);
+const byCauseFirst = (a: Episode, b: Episode): number =>
+  ORDER.indexOf(a.symptom) - ORDER.indexOf(b.symptom) || a.since - b.since || compareText(a.key, b.key);
+
+/** One tick's placing of episodes in incidents. */
+export class Membership {
+  /** Each incident's episodes in this tick, and the incidents in which one has joined or changed. */
+  readonly episodes = new Map<Tracked, Episode[]>();
+  readonly changed = new Set<Tracked>();
+  /** The episodes that joined an incident. */
+  readonly joined: Episode[] = [];
+  private readonly grouping: Grouping;
+  private readonly byEntity = new Map<Tracked, Map<string, Member[]>>();
+
+  /** `all` gains the incidents that open. */
+  constructor(
+    private readonly feed: Feed,
+    private readonly all: Tracked[],
+    private readonly time: number,
+    /** The periods of a session. */
+    private readonly due: number,
+  ) {
+    this.grouping = new Grouping(feed);
+  }
+
+  /** Brings the members up to date, and returns the episodes that show and are in no incident. */
+  update(episodes: readonly Episode[]): Episode[] {
+    const live = this.all.filter((tracked) => isLive(tracked) && !tracked.fault);
+    const loose: Episode[] = [];
+    for (const episode of episodes) {
+      let isTaken = false;
+      for (const tracked of live) {
+        const member = tracked.members[episode.key];
+        if (member && member.idle < INCIDENTS.quietTicks) isTaken = this.touch(tracked, member, episode) || isTaken;
+      }
+      if (!isTaken && isShowing(episode)) loose.push(episode);
+    }
+    return loose;
+  }
+
+  /** Places the `groups` that are faults together, then the other faulty episodes, and then suspects that belong with them. */
+  place(loose: readonly Episode[], groups: readonly Episode[][]): void {
+    const grouped = new Set(groups.flat());
+    const others = loose.filter((episode) => !grouped.has(episode));
+    const singles = others.filter(({ state }) => state === 'faulty').map((episode) => [episode]);
+    const faults = [...groups.map((group) => group.toSorted(byCauseFirst)), ...singles];
+    for (const group of faults.sort((a, b) => byCauseFirst(a[0], b[0]))) this.placeGroup(group);
+    const shared = this.all.filter((tracked) => isLive(tracked) && tracked.onsets.some((onset) => onset.shared));
+    for (const episode of shared.length > 0
+      ? others.filter(({ state }) => state === 'suspect').sort(byCauseFirst)
+      : []) {
+      const home = shared.find((tracked) => this.grouping.isLatecomer(tracked, episode));
+      if (home) this.add(home, episode, false);
+    }
+  }
+
+  /** Returns whether the incident keeps the episode. */
+  private touch(tracked: Tracked, member: Member, episode: Episode): boolean {
+    const { state, traits } = episode;
+    if (isShowing(episode) && member.lastShown < this.time) {
+      member.streak = isShowing(member) && member.idle <= 1 ? member.streak + 1 : 1;
+      member.lastShown = this.time;
+    }
+    member.idle = 0;
+    const { missingPeriods = Infinity } = tracked.diagnosis;
+    const outlasts = member.symptom === 'missing' && member.streak > missingPeriods + gravePeriods(this.feed) / 2;
+    // What was accepted was no fault in any one entity.
+    const outgrows = tracked.accepted && !tracked.recurrence && state === 'faulty';
+    if (outlasts || outgrows) member.released = true;
+    if (member.released) return false;
+    if (state === 'faulty' && (member.state === 'suspect' || member.traits !== traits)) this.changed.add(tracked);
+    if (state === 'accepted' && !member.follows && !tracked.settled.includes(member.entity))
+      tracked.settled.push(member.entity);
+    // A suspect's numbers still move, and one that became a running total says so by its traits.
+    if (member.traits !== traits) this.changed.add(tracked);
+    Object.assign(member, { state, traits });
+    pushTo(this.episodes, tracked, episode);
+    return true;
+  }
+
+  private placeGroup(group: readonly Episode[]): void {
+    const entities = [...new Set(group.map(({ entity }) => entity))];
+    const onset = onsetOf(group, entities.length > 1);
+    const candidates = this.all.filter(({ fault }) => !fault);
+    for (const tracked of candidates.filter(isOpen)) {
+      const members = this.membersOf(tracked);
+      const ties = group.map((episode) => this.grouping.tie(tracked, members.get(episode.entity) ?? [], episode));
+      if (2 * ties.filter(Boolean).length < group.length) continue;
+      const follows = !ties.includes('together');
+      for (const episode of group) this.add(tracked, episode, follows);
+      if (!follows) this.addOnset(tracked, onset);
+      return;
+    }
+    const home = candidates.find((tracked) => this.takes(tracked, onset, group)) ?? this.reopened(onset, entities);
+    const tracked = home ?? newTracked(this.time, onset.since);
+    if (!home) this.all.push(tracked);
+    if (tracked.recurrence && tracked.idle >= INCIDENTS.quietTicks) tracked.recurrence.isKnown = true;
+    for (const episode of group) this.add(tracked, episode, false);
+    this.addOnset(tracked, onset);
+  }
+
+  private takes(tracked: Tracked, onset: Onset, group: readonly Episode[]): boolean {
+    const isReleased = group.some(({ key }) => tracked.members[key]?.released && tracked.members[key].idle <= 0);
+    return !isReleased && this.grouping.shares(tracked, onset);
+  }
+
+  /** An incident that has come back opens again under its id, and then waits longer before it is called over. */
+  private reopened(onset: Onset, entities: readonly string[]): Tracked | undefined {
+    for (const tracked of this.all.toReversed()) {
+      const relapse = this.grouping.relapse(tracked, onset, entities);
+      if (!relapse) continue;
+      Object.assign(tracked.incident, { resolved: undefined, resolution: undefined });
+      Object.assign(tracked, { told: undefined, sessions: 0 });
+      if (relapse === 'soon')
+        tracked.resolveAfterTicks = Math.max(2 * tracked.resolveAfterTicks, gravePeriods(this.feed));
+      else expectDaily(this.feed, tracked, onset.since, this.due, true);
+      return tracked;
+    }
+    return undefined;
+  }
+
+  private addOnset(tracked: Tracked, onset: Onset): void {
+    const { onsets } = tracked;
+    const isKnown = onsets.some(({ symptom, check }) => symptom === onset.symptom && check === onset.check);
+    if (isKnown && !onset.shared && this.grouping.shares({ ...tracked, recurrence: undefined }, onset)) return;
+    // The first start of a symptom and its latest wave are enough.
+    const latest = onsets.findLastIndex(({ symptom, check }) => symptom === onset.symptom && check === onset.check);
+    const first = onsets.findIndex(({ symptom, check }) => symptom === onset.symptom && check === onset.check);
+    if (latest > first) onsets[latest] = onset;
+    else onsets.push(onset);
+  }
+
+  private add(tracked: Tracked, episode: Episode, follows: boolean): void {
+    const { key, entity, symptom, field, state, traits, check } = episode;
+    const known = tracked.members[key];
+    const member: Member = {
+      entity,
+      symptom,
+      field,
+      state,
+      traits,
+      since: episode.since,
+      lastShown: this.time,
+      streak: 1,
+      idle: 0,
+    };
+    if (follows) member.follows = true;
+    if (known) member.since = Math.min(known.since, member.since);
+    tracked.members[key] = member;
+    if (this.byEntity.has(tracked)) pushTo(this.membersOf(tracked), entity, member);
+    if (!tracked.checks.includes(check)) tracked.checks.push(check);
+    pushTo(this.episodes, tracked, episode);
+    this.changed.add(tracked);
+    this.joined.push(episode);
+  }
+
+  private membersOf(tracked: Tracked): Map<string, Member[]> {
+    let members = this.byEntity.get(tracked);
+    if (!members) {
+      members = new Map();
+      for (const member of Object.values(tracked.members))
+        if (isPresent(member) || member.released) pushTo(members, member.entity, member);
+      this.byEntity.set(tracked, members);
+    }
+    return members;
+  }
+}
+
+/** Keeps an incident open until its time of day has come round without it. */
+export function expectDaily(feed: Feed, tracked: Tracked, since: number, due: number, isKnown: boolean): void {
+  tracked.recurrence = { clock: clockOf(feed, since), ticks: tracked.streak, isKnown };
+  tracked.resolveAfterTicks = due + (isKnown ? togetherPeriods(feed) : 0);
+}

@@ -1,0 +1,22 @@
+import type { Feed } from '../../feed/feed.js';
+import { gravePeriods } from '../episodes/thresholds.js';
+
+export const INCIDENTS = {
+  /** Ticks without its symptom after which an entity has left an incident, and an incident with none left is over. */
+  quietTicks: 3,
+  /** The share of `gravePeriods` within which sharp onsets are one. Gradual ones, and waves of entities, get all of it. */
+  together: 1 / 6,
+  /** Periods after a shared onset in which a suspect is part of it. Later ones are chance until they are faults. */
+  latecomer: 1,
+  /** The least size of a drift that joins a shared one, as a share of that one's log ratio. */
+  alikeSize: 0.6,
+  /** The share of the feed from which a fault that spoils its data is critical. */
+  critical: 0.5,
+  /** The factor by which the entities must grow for another message. It is multiplied by the messages so far. */
+  growth: 2,
+  /** Sessions for which an ended incident is kept, so that its return on the next day is known. */
+  rememberedSessions: 2,
+} as const;
+
+/** Periods within which two onsets are one, where both are known exactly. */
+export const togetherPeriods = (feed: Feed): number => Math.ceil(INCIDENTS.together * gravePeriods(feed));

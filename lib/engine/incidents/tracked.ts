@@ -1,0 +1,111 @@
+import type { Diagnosis } from '../diagnose/diagnosis.js';
+import { type Episode, isShowing, type Symptom } from '../episodes/episode.js';
+import type { Cause, Incident, Severity } from '../findings.js';
+import type { FeedFault } from './feed-fault.js';
+import { INCIDENTS } from './thresholds.js';
+
+/** An episode's place in an incident. Plain JSON. */
+export interface Member extends Pick<Episode, 'entity' | 'symptom' | 'field' | 'state' | 'since' | 'traits'> {
+  /** The latest period in which it showed, the periods in a row up to that, and the ticks since it was reported. */
+  lastShown: number;
+  streak: number;
+  idle: number;
+  /** Set if it only follows from the incident's cause. As a suspect, it then keeps nothing open. */
+  follows?: boolean;
+  /** Set once it has lasted longer than that cause can explain. */
+  released?: boolean;
+}
+
+/** The start of one symptom in an incident, which others may turn out to share. Plain JSON. */
+export interface Onset extends Pick<Episode, 'symptom' | 'check' | 'since'> {
+  /** The log of the typical ratio, for a step or a drift. */
+  size: number;
+  shared: boolean;
+  /** Set if it comes and goes, so that its start says little. */
+  chronic: boolean;
+}
+
+/** What the latest message said. Plain JSON. */
+export interface Told {
+  time: number;
+  severity: Severity;
+  cause: Cause;
+  entities: number;
+  symptoms: Symptom[];
+  recurs: boolean;
+}
+
+/** An incident that is open or has lately ended. Plain JSON. */
+export interface Tracked {
+  incident: Incident;
+  diagnosis: Diagnosis;
+  /** By episode key. Those that have left stay until the session ends. */
+  members: Record<string, Member>;
+  onsets: Onset[];
+  /** Set in place of those two for a `FeedFault`. */
+  fault?: Pick<FeedFault, 'key' | 'biases' | 'neverNormal' | 'quiet' | 'since'> & { lastShown: number };
+  /** The names by which an event or a mute can cover it, besides its kind. */
+  checks: string[];
+  /** Ticks since it last showed, ticks in a row up to then, and the ticks without it that end it. */
+  idle: number;
+  streak: number;
+  resolveAfterTicks: number;
+  /** The session ends that it has been open through or, once it has ended, since then. */
+  sessions: number;
+  /** Where it comes at one time of each day, or may: that time on the wall clock, and for how many ticks. */
+  recurrence?: { clock: number; ticks: number; isKnown: boolean };
+  /** Entities for which it has become the new normal. */
+  settled: string[];
+  /** Set if it was accepted while still showing. It then stays, so that it does not open again. */
+  accepted?: boolean;
+  /** Why it will never alert: an event covered the one moment at which it was news. */
+  excuse?: string;
+  told?: Told;
+  /** How many messages of each phase have been sent. */
+  sent: { opened: number; escalated: number; resolved: number };
+}
+
+export const isOpen = ({ incident }: Tracked): boolean => incident.resolved === undefined;
+
+/** Whether it still takes episodes: an open incident does, and so does an accepted one. */
+export const isLive = (tracked: Tracked): boolean => isOpen(tracked) || tracked.accepted === true;
+
+export const isPresent = ({ idle, released }: Member): boolean => idle < INCIDENTS.quietTicks && !released;
+
+/** Whether a member keeps its incident open. */
+export const holds = (member: Member): boolean =>
+  member.idle <= 0 &&
+  !member.released &&
+  member.state !== 'accepted' &&
+  !(member.follows && member.state === 'suspect');
+
+export const shows = (member: Member): boolean => holds(member) && isShowing(member);
+
+/** `time` is when it is detected. Its id and its words come once all of that tick's episodes are placed. */
+export function newTracked(time: number, started: number): Tracked {
+  const texts = { explanation: '', advice: '' };
+  return {
+    incident: {
+      id: '',
+      kind: '',
+      cause: 'unknown',
+      severity: 'warning',
+      started,
+      detected: time,
+      alerted: false,
+      summary: '',
+      ...texts,
+      entities: [],
+    },
+    diagnosis: { cause: 'unknown', kind: '', fields: [], headline: [''], ...texts },
+    members: {},
+    onsets: [],
+    checks: [],
+    idle: 0,
+    streak: 0,
+    resolveAfterTicks: INCIDENTS.quietTicks,
+    sessions: 0,
+    settled: [],
+    sent: { opened: 0, escalated: 0, resolved: 0 },
+  };
+}

@@ -1,0 +1,51 @@
+import { type Episode, isShowing, SYMPTOMS } from '../episodes/episode.js';
+import { fewestShared } from '../episodes/pooling.js';
+import { INCIDENTS } from '../incidents/thresholds.js';
+import { isLive, isOpen, shows, type Tracked } from '../incidents/tracked.js';
+
+/** What a period's episodes and incidents mean for the hourly steps and the report. Plain JSON. */
+export interface Impact {
+  /** Whether a shared fault showed that would bend a baseline. */
+  spoiled: boolean;
+  /** The records that were absent for a reason that the minute clock is following. */
+  excused: number;
+  /** How many entities in an incident were frozen, and how many at zero. */
+  frozen: number;
+  zero: number;
+  /** The open incidents that say nothing against this period's data, such as one that returns at another hour. */
+  dormant?: string[];
+}
+
+/** A suspect that has been silent for this many periods is likely to get an incident of its own. */
+const FOLLOWED_AFTER = 2;
+
+export function impactOf(
+  incidents: readonly Tracked[],
+  episodes: readonly Episode[],
+  { time, live, period, isLong }: { time: number; live: number; period: number; isLong: boolean },
+): Impact {
+  const impact: Impact = { spoiled: false, excused: 0, frozen: 0, zero: 0 };
+  const followed = incidents.filter(isLive);
+  const [frozen, zero] = [new Set<string>(), new Set<string>()];
+  for (const tracked of followed.filter(isOpen)) {
+    const { incident, members, fault, idle } = tracked;
+    const showing = Object.values(members).filter(shows);
+    const biased = new Set(showing.flatMap(({ entity, symptom }) => (SYMPTOMS[symptom].biases ? entity : [])));
+    impact.spoiled ||= fault ? Boolean(fault.biases) && idle === 0 : biased.size >= Math.max(1, fewestShared(live));
+    for (const { entity, symptom } of showing)
+      (symptom === 'frozen' ? frozen : symptom === 'zero' ? zero : undefined)?.add(entity);
+    const isPast = incident.cause === 'split' ? time > incident.detected : idle >= INCIDENTS.quietTicks;
+    if (isPast) impact.dormant = [...(impact.dormant ?? []), incident.id];
+  }
+  let excused = 0;
+  for (const episode of episodes) {
+    if (episode.symptom !== 'missing' || !isShowing(episode)) continue;
+    const isFollowed =
+      isLong ||
+      time - episode.since >= FOLLOWED_AFTER * period ||
+      followed.some(({ members }) => episode.key in members);
+    // Whole hundredths, so that the sum is the same in any order.
+    if (isFollowed) excused += Math.round(100 * episode.expected);
+  }
+  return { ...impact, excused: excused / 100, frozen: frozen.size, zero: zero.size };
+}

@@ -1,0 +1,50 @@
+import { DateTime } from 'luxon';
+import type { Stretch } from '../engine/entity/pass.js';
+import { UserError } from '../feed/errors.js';
+import type { Feed } from '../feed/feed.js';
+import { DAY, dayOf } from '../feed/time.js';
+
+/** The time up to which data is due: a date for the end of that session, a time in the feed's zone, `now`, or an instant. */
+export type Until = string | number | Date;
+
+export type Periods = Omit<Stretch, 'records'>;
+
+/** As an instant. A day that is not over is due only as far as it has come. */
+export function instantOf(feed: Feed, until: Until, now = Date.now()): number {
+  if (typeof until !== 'string') return Math.min(Number(until), now);
+  if (until === 'now') return now;
+  const time = DateTime.fromISO(until.trim().replace(' ', 'T'), { zone: feed.zone.name });
+  if (!time.isValid || !/^\d{4}-\d\d-\d\d/.test(until.trim())) {
+    throw new UserError('--until: write a date such as 2024-03-18, a time such as "2024-03-18 14:00", or now.');
+  }
+  const isDate = until.trim().length === 10;
+  return Math.min(isDate ? feed.zone.instantOf((dayOf(until.trim()) + 1) * DAY) : time.toMillis(), now);
+}
+
+/** Without `until`, the last row's session is due whole if the calendar closes it and that close is past. */
+export function dueUntil(feed: Feed, last: number, until?: Until, now = Date.now()): number {
+  if (until !== undefined) return instantOf(feed, until, now);
+  const session = Number.isFinite(last) && !feed.calendar.neverCloses ? feed.calendar.locate(last)?.session : undefined;
+  return session && session.starts[session.due] <= now ? session.starts[session.due] : last;
+}
+
+/** The periods from the first row's on, up to the last row's or the last that ends by `until`, session by session. */
+export function* periodsBetween(
+  { calendar }: Feed,
+  first: number,
+  last: number,
+  until: number,
+): Generator<Periods, undefined> {
+  const start = first <= last ? calendar.locate(first) : undefined;
+  if (!start) return;
+  const isDue = (starts: Float64Array, period: number) => starts[period] <= last || starts[period + 1] <= until;
+  for (let { session, period: from } = start; ; from = 0) {
+    const next = calendar.after(session.day);
+    const final = !isDue(next.starts, 0);
+    let to = final ? from + 1 : session.periods;
+    while (to < session.due && isDue(session.starts, to)) to++;
+    yield { session, from, to: to < session.due ? to : session.periods, final };
+    if (final) return;
+    session = next;
+  }
+}
