@@ -77,8 +77,7 @@ export class AmountShiftCheck implements Check {
       symptom: (episode) => (episode[Slot.observed] < 1 ? 'low' : 'high'),
       check: (episode) => `${name}-${episode[Slot.observed] < 1 ? 'dip' : 'surge'}`,
       hasLasted: ({ episode }) => episode[Slot.affected] >= Suspicion.lasted * tuning.gravePeriods,
-      canBeRight: ({ episode }) =>
-        episode[Slot.phase] !== Phase.recovering && !(episode[Slot.traits] & Trait.runningTotal),
+      canBeRight: ({ episode }) => !(episode[Slot.traits] & Trait.runningTotal),
       accept: (frame, { state, episode }) => {
         // A mere suspect has gone on teaching the baseline.
         if (episode[Slot.phase] === Phase.faulty) amounts.rebase(frame.stateOf(amounts), state[State.size]);
@@ -183,8 +182,10 @@ export class AmountShiftCheck implements Check {
     const { state, episode } = checkState;
     const sign = Math.sign(state[State.size]);
     const isSuspect = episode[Slot.phase] === Phase.suspect;
-    const hold = lesser(Math.abs(state[State.size]), this.lastingSize(sign, Infinity)) / 2;
-    const records = greater(1, lesser(Drift.mostSmoothed, ((Drift.clearance * this.limits.noise) / hold) ** 2));
+    const magnitude = Math.abs(state[State.size]);
+    const hold = lesser(magnitude / 2, Drift.followed * this.lastingSize(sign, Infinity));
+    const needed = ((Drift.clearance * this.limits.noise) / (magnitude - hold)) ** 2;
+    const records = greater(1, lesser(Drift.mostSmoothed, needed));
     const isRunningTotal = this.followRises(frame, p, checkState, size);
     state[State.smoothed] += (size - state[State.smoothed]) / (isSuspect && episode[Slot.affected] < 3 ? 1 : records);
     const isBack = sign * state[State.smoothed] < hold && !isRunningTotal;
@@ -214,7 +215,14 @@ export class AmountShiftCheck implements Check {
   private worsen(frame: EntityFrame, p: number, checkState: CheckState, size: number): void {
     const { state } = checkState;
     const { gravePeriods } = this.tuning;
-    const episode = this.episode.worsen(frame, p, checkState, Recovery.relapse);
+    // A relapse is a record like the fault's own, and not merely a high or low one.
+    const episode = this.episode.worsen(
+      frame,
+      p,
+      checkState,
+      Recovery.relapse * greater(0.25, size / state[State.size]),
+    );
+    if (episode[Slot.phase] === Phase.recovering) return;
     const records = episode[Slot.affected];
     const change = clamp(size - state[State.size], Drift.suspectAtOnce * this.deviationOver(1));
     const moved = state[State.size] + change / lesser(records, greater(gravePeriods, Drift.mostSmoothed));

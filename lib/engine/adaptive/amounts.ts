@@ -47,7 +47,7 @@ export class AmountCheck implements Check {
 
   constructor(
     private readonly tuning: Tuning,
-    private readonly field: Field,
+    readonly field: Field,
     /** Whether it is the amount that goes with a level. */
     private readonly paired: boolean,
   ) {

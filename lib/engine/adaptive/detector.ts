@@ -65,7 +65,12 @@ export function adaptiveChecks(feed: Feed): Check[] {
     ...rareRuns.map((kind) => new RareRunCheck(tuning, kind)),
     ...(watched > 0 ? [new FingerprintCheck(tuning, levels.length > 0 ? levelCells : amountCells)] : []),
     ...levels.flatMap((one, i) => [
-      new LevelShiftCheck(tuning, one, moveChecks[i]),
+      new LevelShiftCheck(
+        tuning,
+        one,
+        moveChecks[i],
+        amountChecks.find(({ field }) => field === amount),
+      ),
       new WideRangeCheck(tuning, one, moveChecks[i], one === level && amount ? amount.index : -1),
     ]),
     ...amounts.map((one, i) => new AmountShiftCheck(tuning, one, amountChecks[i])),

@@ -16,9 +16,11 @@ enum Model {
   /** 1 once it is learned, and the decimals of which most values have at least as many. */
   known,
   usual,
+  /** The fading mean of the values' logs. */
+  magnitude,
   size,
 }
-const SAMPLES_AT = RareTrace.size;
+const [MAGNITUDE_AT, SAMPLES_AT] = [RareTrace.size, RareTrace.size + 1];
 const POWERS = Array.from({ length: Decimals.count }, (_, i) => Number(`1e${Decimals.fewest + i}`));
 
 /** Binary fractions leave a product a little off. */
@@ -37,10 +39,14 @@ function decimalsOf(value: number): number {
 function sample({ from, to, values, width, presence }: EntityFrame, index: number, trace: Float32Array): void {
   const stride = Math.ceil((to - from) / Sampling.digits);
   let count = 0;
+  let logs = 0;
   for (let p = from + (stride >> 1); p < to; p += stride) {
     const value = values[p * width + index];
-    if (presence[p] === Presence.valid && Math.abs(value) > 0) trace[SAMPLES_AT + ++count] = decimalsOf(value);
+    if (presence[p] !== Presence.valid || !(Math.abs(value) > 0)) continue;
+    trace[SAMPLES_AT + ++count] = decimalsOf(value);
+    logs += Math.log(Math.abs(value));
   }
+  trace[MAGNITUDE_AT] = logs / count;
   trace[SAMPLES_AT] = count;
 }
 
@@ -49,6 +55,7 @@ function learn({ model, memory, trace }: CheckState, retention: number): void {
   for (let i = 0; i < Decimals.count; i++) memory[i] *= retention;
   for (let i = 1; i <= trace[SAMPLES_AT]; i++) memory[trace[SAMPLES_AT + i] - Decimals.fewest]++;
   const total = memory.reduce((sum, count) => sum + count, 0);
+  model[Model.magnitude] += ((trace[MAGNITUDE_AT] - model[Model.magnitude]) * trace[SAMPLES_AT]) / total;
   let place = 0;
   for (let below = memory[0]; below <= Sampling.coarseShare * total; below += memory[place]) place++;
   model[Model.usual] = place + Decimals.fewest;
@@ -75,6 +82,7 @@ export function lostDigits(tuning: Tuning, field: string, cells: number[]): Rare
         return;
       }
       const power = POWERS[place - 1];
+      const large = Sampling.largerUnit * Math.exp(model[Model.magnitude]);
       let wasCoarse = state[0];
       for (let p = from; p < to; p++) {
         const at = p * width;
@@ -83,7 +91,8 @@ export function lostDigits(tuning: Tuning, field: string, cells: number[]): Rare
         else if (!isWhole(value * power) || others.some((cell) => !isWhole(values[at + cell] * power))) {
           marks[p] = Mark.no;
           wasCoarse = 0;
-        } else {
+        } else if (Math.abs(value) > large) marks[p] = Mark.weak;
+        else {
           // A value that stands still at a round number is no evidence, unless a whole range was round on its way there.
           const counts = value !== values[previous[p] + index] || (wasCoarse === 1 && others.length > 0);
           marks[p] = counts ? Mark.yes : Mark.unknown;

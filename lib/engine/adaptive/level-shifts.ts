@@ -5,10 +5,11 @@ import { Trait } from '../episodes/episode.js';
 import { close, confirm, Phase, Slot } from '../episodes/machine.js';
 import { Recovery, Step } from '../episodes/thresholds.js';
 import type { News } from '../presets/preset.js';
+import type { AmountCheck } from './amounts.js';
 import type { Level } from './level.js';
 import type { MoveCheck } from './moves.js';
-import { lesser } from './quick-math.js';
-import { unitOf } from './ratios.js';
+import { greater, lesser } from './quick-math.js';
+import { temperatureUnitOf, unitOf } from './ratios.js';
 import type { Tuning } from './tuning.js';
 
 export enum ShiftState {
@@ -37,6 +38,8 @@ export class LevelShiftCheck implements Check {
     private readonly tuning: Tuning,
     private readonly level: Level,
     private readonly moves: MoveCheck,
+    /** The check of the amount that news moves along with the level. */
+    private readonly amounts?: AmountCheck,
   ) {
     this.id = `level-shifts:${level.name}:${level.relative}`;
     this.news = tuning.preset.news?.level === level.name && level.relative ? tuning.preset.news : undefined;
@@ -61,7 +64,12 @@ export class LevelShiftCheck implements Check {
     const { from, to, values, width, presence, expectedRange, copied, session } = frame;
     const { state, episode } = checkState;
     const { last: index, relative } = this.level;
-    const limit = this.moves.limit(frame.stateOf(this.moves), session.due);
+    const baseline = frame.stateOf(this.moves);
+    const learned = this.moves.limit(baseline, session.due);
+    const limit =
+      baseline.learned < this.tuning.warmUp ? learned : lesser(learned, Math.sqrt(learned * Step.typicalLimit));
+    // A step that would be ordinary in a lively hour is no fault in a calm one. News has sizes of its own.
+    const least = this.news ? 0 : this.moves.usualRange(baseline);
     let last = state[ShiftState.last];
     // Zero until there is a value to step from.
     let elapsed = state[ShiftState.elapsed];
@@ -77,7 +85,7 @@ export class LevelShiftCheck implements Check {
         continue;
       }
       const size = Math.abs(value - last) / (relative ? lesser(value, last) : 1);
-      const ordinary = limit * expectedRange[p * width + index];
+      const ordinary = limit * greater(expectedRange[p * width + index], least);
       if (busy || (size > 0 && (!(size <= ordinary) || size > Step.alwaysJudged))) {
         if (elapsed > 0) this.take(frame, p, checkState, last, ordinary * Math.sqrt(elapsed));
         state[ShiftState.overnight] = 0;
@@ -142,7 +150,11 @@ export class LevelShiftCheck implements Check {
     const limit = level.relative ? Math.log1p(Math.max(ordinary, least / last)) : Math.max(ordinary, least);
     const isUnit = level.relative && unitOf(Math.exp(step)) !== undefined;
     if (isUnit && (news || !(size < Step.lasting * limit) || limit === Infinity)) return Infinity;
-    if (!news) return size / limit || 0;
+    if (!news)
+      return size > limit &&
+        temperatureUnitOf(level.name, level.relative, last, level.relative ? last * Math.exp(step) : last + step)
+        ? Infinity
+        : size / limit || 0;
     const overnight = state[ShiftState.overnight] === 1;
     if (size >= news.extremeStep || (overnight && this.tuning.preset.splitOf?.(Math.exp(step)))) return Infinity;
     if (size < news.leastStep) return 0;
@@ -172,9 +184,12 @@ export class LevelShiftCheck implements Check {
 
   /** A large step that stays is a fault, unless it came with the burst of activity that news brings. */
   private judge(frame: EntityFrame, p: number, { state, episode }: CheckState): void {
-    const { news, tuning } = this;
-    const amount = news && tuning.feed.fields.find(({ name }) => name === news.amount);
-    if (amount) state[ShiftState.busy] += frame.amountRatio[p * frame.width + amount.index] || 0;
+    const { news, tuning, amounts } = this;
+    if (news && amounts && amounts.deviationIn(0, frame.stateOf(amounts)) > 0) {
+      // Where the amount is absent just now, nothing speaks against news.
+      const ratio = frame.amountRatio[p * frame.width + amounts.field.index];
+      state[ShiftState.busy] += Number.isNaN(ratio) ? 2 * news.busy : ratio;
+    }
     if (episode[Slot.affected] < tuning.gravePeriods) return;
     state[ShiftState.isLarge] = 0;
     if (!news || state[ShiftState.busy] < news.busy * episode[Slot.affected]) confirm(episode);

@@ -77,6 +77,12 @@ export class MoveCheck implements Check {
     return isBlind && periods >= Move.periodsWhileWarming ? Move.limitWhileWarming : learned;
   }
 
+  /** The usual range of a period, over all times of day. */
+  usualRange({ model }: CheckState): number {
+    const { count } = this.tuning.slots;
+    return model.subarray(0, count).reduce((sum, range) => sum + range, 0) / count;
+  }
+
   resume({ state }: CheckState): void {
     this.jumps.dropPending(state);
   }

@@ -86,6 +86,7 @@ export class RareRunCheck implements Check {
     const evidence = this.evidenceOf(checkState);
     const mostTaught = Math.max(RunLearning.mostTaught, Run.habitFactor * this.habit.of(model));
     let length = state[lengthAt];
+    const before = length;
     let open = episode[Slot.phase] !== Phase.healthy;
     let affected = 0;
     let seen = 0;
@@ -99,7 +100,8 @@ export class RareRunCheck implements Check {
         this.episode.improve(frame, p, checkState, Suspicion.decay);
         open = episode[Slot.phase] !== Phase.healthy;
       } else if (mark === Mark.yes) {
-        if (++length > longest) longest = length;
+        // A run counts in the session in which it began, and in any other only if it fills that.
+        if (++length > longest && length <= p - from + 1) longest = length;
         if (length <= mostTaught) {
           affected++;
           seen++;
@@ -107,12 +109,12 @@ export class RareRunCheck implements Check {
         if (evidence === 0) continue;
         this.worsen(frame, p, checkState, evidence, length);
         open = true;
-      }
+      } else if (mark === Mark.weak) length = 0;
     }
     state[lengthAt] = length;
     trace[RareTrace.affected] = affected;
     trace[RareTrace.seen] = seen;
-    trace[RareTrace.longest] = longest;
+    trace[RareTrace.longest] = seen === affected && length > before ? length : longest;
   }
 
   learn(training: TrainingWindow, checkState: CheckState): void {
@@ -147,6 +149,7 @@ export class RareRunCheck implements Check {
       kind.onlyRuns ? 0 : scatterOf(10 ** -evidence, length),
     );
     checkState.state[this.lengthAt + 2] = length;
+    if (length === 1) episode[Slot.runSince] = frame.session.starts[p];
     const lasted = frame.session.starts[p + 1] - episode[Slot.runSince] >= tuning.gravePeriods * tuning.feed.period;
     const isLong = lasted && length > Run.habitFactor * habit && length * evidence >= this.enough;
     if (isLong) episode[Slot.traits] &= ~Trait.intermittent;

@@ -11,6 +11,22 @@ export function unitOf(ratio: number): number | undefined {
   return digits !== 0 && Math.abs(digits) <= MOST_DIGITS && isNear(ratio, unit, 0.15) ? unit : undefined;
 }
 
+const CONVERSIONS: [unit: string, convert: (value: number) => number][] = [
+  ['Fahrenheit', (celsius) => 1.8 * celsius + 32],
+  ['Celsius', (fahrenheit) => (fahrenheit - 32) / 1.8],
+  ['kelvins', (celsius) => celsius + 273.15],
+  ['Celsius', (kelvins) => kelvins - 273.15],
+];
+/** A converted temperature may have moved by this share of its step, counted up to `step`, and lies in this range. */
+const TEMPERATURE = { leeway: 0.15, step: 50, least: -60, most: 330 };
+
+/** The unit of temperature that a level has changed to, if its step is such a change. A price is never taken for one. */
+export function temperatureUnitOf(field: string, relative: boolean, from: number, to: number): string | undefined {
+  if ((relative && !/temp/i.test(field)) || from < TEMPERATURE.least || from > TEMPERATURE.most) return undefined;
+  const leeway = TEMPERATURE.leeway * Math.min(TEMPERATURE.step, Math.abs(to - from));
+  return CONVERSIONS.find(([, convert]) => Math.abs(to - convert(from)) <= leeway)?.[0];
+}
+
 /** A factor in words: `100 times` or `1/20 of`. */
 export function factorText(ratio: number): string {
   const round = (x: number) => Number(x.toPrecision(x < 10 ? 2 : 3));

@@ -62,6 +62,7 @@ function markUnchanged(frame: EntityFrame, index: number, marks: Uint8Array): nu
  */
 export function staleRepeat(feed: Feed, moving?: Level): RunKind {
   const numeric = Int32Array.from(feed.fields.filter(({ type }) => type !== 'category').map(({ index }) => index));
+  const required = feed.fields.filter(({ required }) => required).map(({ index }) => index);
   const repeats = (values: Float64Array, at: number, before: number) => {
     let anyValue = false;
     for (let i = numeric.length - 1; i >= 0; i--) {
@@ -87,7 +88,10 @@ export function staleRepeat(feed: Feed, moving?: Level): RunKind {
       // One field settles nearly every record.
       if (markUnchanged(frame, numeric[numeric.length - 1], marks) === 0) return;
       for (let p = from; p < to; p++) {
-        if (marks[p] === Mark.yes && !repeats(values, p * width, previous[p])) marks[p] = Mark.no;
+        if (marks[p] !== Mark.yes) continue;
+        if (!repeats(values, p * width, previous[p])) marks[p] = Mark.no;
+        // What is left of a record with an empty cell repeats more often than a whole one.
+        else if (required.some((cell) => Number.isNaN(values[p * width + cell]))) marks[p] = Mark.unknown;
       }
     },
   };

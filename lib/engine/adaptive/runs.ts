@@ -6,6 +6,7 @@ import { EntityEpisode } from '../episodes/entity-episode.js';
 import { type Symptom, Trait } from '../episodes/episode.js';
 import { confirm, Phase, Slot } from '../episodes/machine.js';
 import { Run, Suspicion, scatteredEvidence, scatterOf } from '../episodes/thresholds.js';
+import { greater } from './quick-math.js';
 import { RunChances, RunStep, TRACE_WIDTH, traceStep } from './run-chances.js';
 import { Amount, RunFlag } from './thresholds.js';
 import type { Tuning } from './tuning.js';
@@ -15,6 +16,8 @@ export enum Mark {
   no = 0,
   yes = 1,
   unknown = 2,
+  /** It may have another reason: it ends a run, and is no sign of recovery. Only a rare run has these. */
+  weak = 3,
 }
 
 export interface RunKind {
@@ -83,6 +86,8 @@ export class RunCheck implements Check {
       field,
       check,
       symptom,
+      // Values rest together, with the weather or the night, so only a run longer than the entity's usual ones counts.
+      hasLasted: ({ state, model }) => symptom === 'missing' || state[RunState.length] > this.chances.habit.of(model),
       canBeRight: (checkState) => this.canBeRight(checkState),
       accept: (frame, checkState) => this.accept(frame, checkState),
     });
@@ -142,7 +147,11 @@ export class RunCheck implements Check {
 
   /** Told of each period that shows the symptom, with its evidence and the chance that a run starts then. */
   protected observe(frame: EntityFrame, p: number, episode: Float64Array, _evidence: number, _start: number): void {
-    if (this.fieldIndex >= 0) episode[Slot.observed] = frame.values[p * frame.width + this.fieldIndex];
+    const { values, width } = frame;
+    let observed = this.fieldIndex < 0 ? -Infinity : values[p * width + this.fieldIndex];
+    // Of a whole record, any number will do that is the same for the same record.
+    for (let i = 0; i < width && this.fieldIndex < 0; i++) observed = greater(values[p * width + i], observed);
+    episode[Slot.observed] = observed;
   }
 
   private openSession(frame: EntityFrame, checkState: CheckState): void {
@@ -157,6 +166,7 @@ export class RunCheck implements Check {
 
   private end(frame: EntityFrame, p: number, checkState: CheckState): void {
     const { state, episode, trace } = checkState;
+    this.episode.at(frame, p, checkState);
     const stage = state[RunState.stage];
     const length = state[RunState.length];
     traceStep(trace, p, stage === Stage.open ? RunStep.ended : RunStep.closed, stage === Stage.accepted ? 0 : length);
@@ -169,6 +179,7 @@ export class RunCheck implements Check {
 
   private extend(frame: EntityFrame, p: number, checkState: CheckState, slot: number): void {
     const { state, model, trace } = checkState;
+    this.episode.at(frame, p, checkState);
     const length = ++state[RunState.length];
     const start = model[2 * slot];
     const chance = length > 1 ? model[2 * slot + 1] : start;

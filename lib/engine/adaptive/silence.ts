@@ -82,7 +82,7 @@ export class SilenceCheck extends RunCheck {
   }
 
   protected override observe(frame: EntityFrame, p: number, episode: Float64Array, evidence: number, start: number) {
-    episode[Slot.expected] ||= 1 - start;
+    episode[Slot.expected] = 1 - start;
     frame.tally(p, Column.absence, Math.round(TALLY_UNIT * evidence));
   }
 

@@ -97,7 +97,7 @@ export enum Clock {
   records = 3,
   openingRecords = 12,
   /** The size of an opening or closing burst, and its lead over an open that had none. */
-  burst = 0.45,
+  burst = 0.2,
   contrast = 1,
 }
 
@@ -107,6 +107,8 @@ export enum Sampling {
   digits = 16,
   /** The most that the usual records may have of too few digits, as a share. */
   coarseShare = 0.4,
+  /** Multiples of the usual value from which its trailing zeros may come of a larger unit. */
+  largerUnit = 5,
   /** Records of a session that are hashed, and the sessions for which the hashes are kept. */
   fingerprints = 26,
   sessions = 7,

@@ -1,6 +1,6 @@
 // Values that are there and fresh, and wrong.
 import { counted, plural } from '../../feed/words.js';
-import { factorText, isNear, unitOf } from '../adaptive/ratios.js';
+import { factorText, isNear, temperatureUnitOf, unitOf } from '../adaptive/ratios.js';
 import { type Episode, hasTrait, Trait } from '../episodes/episode.js';
 import { isAtLeast } from '../findings.js';
 import { countBy } from '../monitor/order.js';
@@ -14,37 +14,23 @@ const ONE_FACTOR = 0.15;
 
 const UNIT_ADVICE = 'Ask the producer whether the unit has changed, and convert the values before they are used.';
 
-const CONVERSIONS: [unit: string, convert: (value: number) => number][] = [
-  ['Fahrenheit', (celsius) => 1.8 * celsius + 32],
-  ['Celsius', (fahrenheit) => (fahrenheit - 32) / 1.8],
-  ['kelvins', (celsius) => celsius + 273.15],
-  ['Celsius', (kelvins) => kelvins - 273.15],
-];
-/** A converted temperature may have moved by this share of the step, and is one that the weather or a room has. */
-const TEMPERATURE = { leeway: 0.15, least: -60, most: 330 };
-
 export const temperatureUnit: Diagnoser = ({ of }) => {
-  const steps = of('shift').filter(({ expected }) => expected > TEMPERATURE.least && expected < TEMPERATURE.most);
-  for (const [unit, convert] of CONVERSIONS) {
-    const fits = ({ observed, expected, traits, field }: Episode) =>
-      (!(traits & Trait.relative) || /temp/i.test(field)) &&
-      Math.abs(observed - convert(expected)) <= TEMPERATURE.leeway * Math.min(50, Math.abs(observed - expected));
-    const converted = mostly(steps, fits);
-    if (converted.length === 0) continue;
-    const fields = fieldsOf(converted);
-    const { observed, expected } = typical(converted, ratioOf);
-    return {
-      cause: 'scale',
-      kind: 'wrong-unit',
-      fields,
-      headline: ['', `: ${listed(fields)} ${fields.length > 1 ? 'look' : 'looks'} like ${unit}`],
-      observed: numberText(observed),
-      expected: `about ${numberText(expected)}`,
-      explanation: 'A change of unit.',
-      advice: UNIT_ADVICE,
-    };
-  }
-  return undefined;
+  const unitOfStep = (step: Episode) =>
+    temperatureUnitOf(step.field, hasTrait(step, Trait.relative), step.expected, step.observed);
+  const converted = mostly(of('shift'), (step) => unitOfStep(step) !== undefined);
+  if (converted.length === 0) return undefined;
+  const fields = fieldsOf(converted);
+  const step = typical(converted, ({ observed }) => observed);
+  return {
+    cause: 'scale',
+    kind: 'wrong-unit',
+    fields,
+    headline: ['', `: ${listed(fields)} ${fields.length > 1 ? 'look' : 'looks'} like ${unitOfStep(step)}`],
+    observed: numberText(step.observed),
+    expected: `about ${numberText(step.expected)}`,
+    explanation: 'A change of unit.',
+    advice: UNIT_ADVICE,
+  };
 };
 
 export const levelShift: Diagnoser = ({ feed, of, isShared }) => {

@@ -12,7 +12,13 @@ export function acceptLasting(frame: EntityFrame, checks: readonly Check[], sess
     if (!episode || checkState.episode[Slot.phase] === Phase.healthy) return [];
     const age = ++checkState.episode[Slot.sessions];
     const { field, canBeRight } = episode.watched;
-    return { episode, checkState, field, isDue: age >= sessions, canBeRight: canBeRight?.(checkState) ?? false };
+    return {
+      episode,
+      checkState,
+      field,
+      isDue: age >= sessions && checkState.episode[Slot.phase] !== Phase.recovering,
+      canBeRight: canBeRight?.(checkState) ?? false,
+    };
   });
   const wrong = open.filter(
     ({ checkState, canBeRight }) => !canBeRight && checkState.episode[Slot.phase] === Phase.faulty,

@@ -40,6 +40,13 @@ const runs: Pool = (episodes, { feed, live, isWithin }) => {
   return best.members;
 };
 
+/** Entities that rest at one value may share a source, and then are one witness. */
+const repeats: Pool = (episodes, context) => {
+  const sources = groupBy(episodes, ({ observed }) => observed);
+  const witnesses = [...sources.values()].map((same) => same.reduce((a, b) => (a.key < b.key ? a : b)));
+  return runs(witnesses, context).flatMap(({ observed }) => sources.get(observed) ?? []);
+};
+
 /** Steps that much of the feed has just taken, with no wide ranges to show that they are real. */
 const steps: Pool = (episodes, { feed, time, live, isWithin, isMoving }) => {
   const fresh = episodes.filter(({ since }) => isWithin(since, time, 1));
@@ -59,10 +66,8 @@ const drifts: Pool = (episodes, { feed, live }) => {
 
 const POOLS: Partial<Record<Symptom, Pool>> = {
   missing: runs,
-  frozen: runs,
+  frozen: repeats,
   zero: runs,
-  precision: runs,
-  narrow: runs,
   replayed: runs,
   empty: (episodes, context) => (episodes[0].check === 'missing' ? breaches : runs)(episodes, context),
   invalid: breaches,

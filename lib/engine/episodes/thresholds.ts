@@ -76,6 +76,8 @@ export enum Step {
   drifted = 0.15,
   /** A step that the level has drifted back from, as after a refill, excuses later ones up to this factor larger. */
   tolerated = 1.5,
+  /** Expected ranges towards which a learned limit is drawn, since that one allows for the rarest flags. */
+  typicalLimit = 5,
   /** Units of its last digit by which any level may step. */
   leastDigits = 3,
   /** As a share of a positive level: a step that is looked at whatever has been learned. */
@@ -149,7 +151,7 @@ export enum Glitches {
   breachSessions = 3,
   /** Decades for each learned glitch, and the fewest glitches of a fault. */
   evidence = 3,
-  fewest = 3,
+  fewest = 5,
   /** Decades that a period without one takes away: evidence builds from one glitch in 30 periods. */
   decay = 0.1,
   /** Multiples of its expected range by which one value is a fault at once. */

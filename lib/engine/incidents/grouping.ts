@@ -13,7 +13,8 @@ import { isLive, isOpen, isPresent, type Member, type Onset, type Tracked } from
 const sizeOf = ({ symptom, observed, expected }: Episode): number =>
   ((symptom === 'low' || symptom === 'high' || symptom === 'shift') && Math.log(observed / expected)) || 0;
 
-export function onsetOf(episodes: readonly Episode[], shared: boolean): Onset {
+export function onsetOf(episodes: readonly Episode[]): Onset {
+  const shared = episodes.some(({ entity }) => entity !== episodes[0].entity);
   const [{ symptom, check }] = episodes;
   const since = episodes.map((episode) => episode.since).sort((a, b) => a - b)[episodes.length >> 1];
   const size = median(episodes.map(sizeOf));
@@ -40,7 +41,16 @@ export class Grouping {
     const leader = (name: string) => this.feed.fields.find((field) => field.name === name)?.follows ?? name;
     const isOwnField =
       !episode.field || fields.length === 0 || cause === 'split' || fields.map(leader).includes(leader(episode.field));
-    if (isOwnField && tracked.incident.id && traitsOf(cause).explains.includes(episode.symptom)) return 'follows';
+    // While most of an entity's records are invalid, the rest are no fair sample of it.
+    const isSampled =
+      cause === 'invalid' &&
+      present.some(
+        ({ symptom, idle, state }) =>
+          symptom === 'invalid' && idle <= 0 && state !== 'suspect' && tracked.idle <= this.together,
+      );
+    const { explains } = traitsOf(cause);
+    if (tracked.incident.id && explains.includes(episode.symptom) && (cause === 'invalid' ? isSampled : isOwnField))
+      return 'follows';
     const cameWith = ({ symptom, since, lastShown }: Member) => {
       // While records are missing, any other episode only seems to go on.
       const pair = [symptom, episode.symptom];

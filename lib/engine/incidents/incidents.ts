@@ -178,9 +178,7 @@ export class Incidents {
     if (fault) return !fault.neverNormal;
     if (!traitsOf(incident.cause).canBeRight) return false;
     if (recurrence?.isKnown) return true;
-    return Object.values(members).every(
-      (member) => !holds(member) || (member.state === 'suspect' && member.symptom !== 'missing'),
-    );
+    return Object.values(members).every((member) => !holds(member) || member.state === 'suspect');
   }
 
   private resolve(tracked: Tracked, time: number, resolution: Incident['resolution']): Alert[] {

@@ -36,6 +36,7 @@ export class Membership {
   /** Brings the members up to date, and returns the episodes that show and are in no incident. */
   update(episodes: readonly Episode[]): Episode[] {
     const live = this.all.filter((tracked) => isLive(tracked) && !tracked.fault);
+    const ended = this.all.filter((tracked) => !isLive(tracked));
     const loose: Episode[] = [];
     for (const episode of episodes) {
       let isTaken = false;
@@ -43,7 +44,11 @@ export class Membership {
         const member = tracked.members[episode.key];
         if (member && member.idle < INCIDENTS.quietTicks) isTaken = this.touch(tracked, member, episode) || isTaken;
       }
-      if (!isTaken && isShowing(episode)) loose.push(episode);
+      // A suspect that an incident has left behind is that one's aftermath.
+      const isLeftOver = ({ members, incident: { resolved = 0 } }: Tracked) =>
+        episode.key in members && episode.since < resolved;
+      if (!isTaken && isShowing(episode) && !(episode.state === 'suspect' && ended.some(isLeftOver)))
+        loose.push(episode);
     }
     return loose;
   }
@@ -54,7 +59,9 @@ export class Membership {
     const others = loose.filter((episode) => !grouped.has(episode));
     const singles = others.filter(({ state }) => state === 'faulty').map((episode) => [episode]);
     const faults = [...groups.map((group) => group.toSorted(byCauseFirst)), ...singles];
-    for (const group of faults.sort((a, b) => byCauseFirst(a[0], b[0]))) this.placeGroup(group);
+    // Those tied to an incident by their entities go first, since they can bring it the onset that the others share.
+    const untied = faults.sort((a, b) => byCauseFirst(a[0], b[0])).filter((group) => !this.placeByEntity(group));
+    for (const group of untied) if (!this.placeByEntity(group)) this.placeByOnset(group);
     const shared = this.all.filter((tracked) => isLive(tracked) && tracked.onsets.some((onset) => onset.shared));
     for (const episode of shared.length > 0
       ? others.filter(({ state }) => state === 'suspect').sort(byCauseFirst)
@@ -88,20 +95,23 @@ export class Membership {
     return true;
   }
 
-  private placeGroup(group: readonly Episode[]): void {
-    const entities = [...new Set(group.map(({ entity }) => entity))];
-    const onset = onsetOf(group, entities.length > 1);
-    const candidates = this.all.filter(({ fault }) => !fault);
-    for (const tracked of candidates.filter(isOpen)) {
+  private placeByEntity(group: readonly Episode[]): boolean {
+    for (const tracked of this.all.filter((one) => isOpen(one) && !one.fault)) {
       const members = this.membersOf(tracked);
       const ties = group.map((episode) => this.grouping.tie(tracked, members.get(episode.entity) ?? [], episode));
       if (2 * ties.filter(Boolean).length < group.length) continue;
       const follows = !ties.includes('together');
       for (const episode of group) this.add(tracked, episode, follows);
-      if (!follows) this.addOnset(tracked, onset);
-      return;
+      if (!follows) this.addOnset(tracked, onsetOf(group));
+      return true;
     }
-    const home = candidates.find((tracked) => this.takes(tracked, onset, group)) ?? this.reopened(onset, entities);
+    return false;
+  }
+
+  private placeByOnset(group: readonly Episode[]): void {
+    const onset = onsetOf(group);
+    const entities = [...new Set(group.map(({ entity }) => entity))];
+    const home = this.all.find((one) => !one.fault && this.takes(one, onset, group)) ?? this.reopened(onset, entities);
     const tracked = home ?? newTracked(this.time, onset.since);
     if (!home) this.all.push(tracked);
     if (tracked.recurrence && tracked.idle >= INCIDENTS.quietTicks) tracked.recurrence.isKnown = true;

@@ -142,7 +142,7 @@ export function scoreHour(
   return {
     row: { ...row, rate: rate.measure, ...(distortion.sources && { sources: distortion.sources }) },
     faults: [
-      ...faultOf(rate, rateLeft, () => rateText(feed, rateLeft)),
+      ...faultOf(rate, observed > 0 ? rateLeft : undefined, () => rateText(feed, rateLeft)),
       ...faultOf(distortion.whole, distortion.rest, distortion.text),
     ],
   };

@@ -158,16 +158,15 @@ export class MinuteMonitor {
     const unseen = new Set<string>();
     const retired = new Set<string>();
     const faulty = new Set<string>();
-    for (const { entity, field, symptom, state, since } of others) {
+    for (const { entity, symptom, state, since } of others) {
       if (symptom === 'missing' && state !== 'recovering') (state === 'accepted' ? retired : unseen).add(entity);
       else if (state !== 'suspect' || (SYMPTOMS[symptom].onset === 'gradual' && since < session.starts[period]))
-        faulty.add(`${entity}\n${field}`);
+        faulty.add(entity);
     }
     for (const entity of retired) this.twins.forget(entity);
-    // The odd values of a field that has another fault are that fault's.
-    const isAccountedFor = ({ entity, field, symptom }: GlitchEpisode) =>
-      retired.has(entity) ||
-      (symptom === 'erratic' && (faulty.has(`${entity}\n${field}`) || faulty.has(`${entity}\n`)));
+    // The odd values of an entity that has another fault are that fault's.
+    const isAccountedFor = ({ entity, symptom }: GlitchEpisode) =>
+      retired.has(entity) || (symptom === 'erratic' && faulty.has(entity));
     if (retired.size + faulty.size > 0) this.glitchEpisodes.forget(isAccountedFor);
     const isUnseen = (entity: string) => tally[Column.records] === 0 || unseen.has(entity);
     return this.glitchEpisodes.advance(session, period, glitches, tally[Column.live], isUnseen);
