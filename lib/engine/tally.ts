@@ -62,12 +62,14 @@ export enum Column {
   live = 1,
   /** Those of them that have warmed up. */
   warm = 2,
-  /** In tally units: the records that retired entities would have sent. */
+  /** In tally units: the records whose absence has become the new normal. */
   retired = 3,
   /** In tally units: the evidence, in decades, of all the absent records. */
   absence = 4,
+  /** Entities whose only row could not be read. */
+  unreadable = 5,
   /** A histogram for each field: each entity's move or amount against its own recent ones. */
-  histograms = 5,
+  histograms = 6,
 }
 
 export const histogramOf = (field: number): number => Column.histograms + field * Histogram.bins;

@@ -1,4 +1,5 @@
 import type { Field } from '../../feed/feed.js';
+import { MINUTE } from '../../feed/time.js';
 import type { Check, CheckState } from '../entity/check.js';
 import type { EntityFrame } from '../entity/frame.js';
 import type { TrainingWindow } from '../entity/training.js';
@@ -30,7 +31,7 @@ enum State {
   isNews,
   count,
 }
-/** The mean distance of `recent` from zero, and the sessions behind it. */
+/** The mean distance of `recent` from zero, and the sessions behind it. Then, by slot, another baseline that may be right. */
 enum Model {
   spread,
   weight,
@@ -51,7 +52,7 @@ class Limits {
 /** Follows an amount that has left its baseline, which stands still meanwhile, until it is back. */
 export class AmountShiftCheck implements Check {
   readonly id: string;
-  readonly sizes = { state: State.count, model: Model.size, trace: 1 };
+  readonly sizes;
   readonly fieldName: string;
   readonly needsNoWarmUp = true;
   readonly episode: EntityEpisode;
@@ -59,7 +60,9 @@ export class AmountShiftCheck implements Check {
   /** The cell of the level that news moves along with the amount, or -1. */
   private readonly levelAt: number;
   private readonly limits = new Limits();
+  /** Of the entity being scanned. */
   private warm = false;
+  private baseline: CheckState | undefined = undefined;
 
   constructor(
     private readonly tuning: Tuning,
@@ -70,6 +73,7 @@ export class AmountShiftCheck implements Check {
     const { news } = tuning.preset;
     this.id = `amount-shifts:${name}:${tuning.shape}`;
     this.fieldName = name;
+    this.sizes = { state: State.count, model: Model.size + (tuning.byWeekday ? tuning.slots.count : 0), trace: 1 };
     this.news = news?.amount === name ? news : undefined;
     this.levelAt = tuning.feed.fields.findIndex((level) => level.name === this.news?.level);
     this.episode = new EntityEpisode({
@@ -93,6 +97,7 @@ export class AmountShiftCheck implements Check {
     const { limits, tuning } = this;
     const { index } = this.field;
     const baseline = frame.stateOf(this.amounts);
+    this.baseline = baseline;
     const slots = tuning.slots.of(session);
     const settlesAt = session.starts[0] + (tuning.hasNights ? Amount.opening : 0);
     trace[0] = trace[1] = 0;
@@ -107,16 +112,21 @@ export class AmountShiftCheck implements Check {
     let open = episode[Slot.phase] !== Phase.healthy;
     const excused = session.isShort ? Drift.shortSession : 0;
     let slot = -1;
+    let above = 0;
+    let below = 0;
     let distance = 0;
     let count = 0;
     for (let p = from; p < to; p++) {
       const ratio = amountRatio[p * width + index];
-      const size = ratio < 0 ? lesser(0, ratio + excused) : ratio;
-      if (Number.isNaN(size) || session.starts[p] < settlesAt) continue;
+      if (Number.isNaN(ratio) || session.starts[p] < settlesAt) continue;
       if (slots[p] !== slot) {
         slot = slots[p];
         this.setLimits(this.amounts.deviationIn(slot, baseline), checkState.model);
+        const other = tuning.byWeekday ? checkState.model[Model.size + slot] : 0;
+        above = greater(0, other);
+        below = lesser(0, other) - excused;
       }
+      const size = ratio - greater(below, lesser(above, ratio));
       recent += Drift.recentRate * (size - recent);
       distance += lesser(Math.abs(recent), Drift.suspectAtOnce * limits.spread);
       count++;
@@ -131,7 +141,13 @@ export class AmountShiftCheck implements Check {
     trace[1] = count;
   }
 
-  learn({ isWhole }: TrainingWindow, { model, trace }: CheckState): void {
+  learn({ isWhole, next }: TrainingWindow, { model, trace }: CheckState): void {
+    const { tuning, baseline } = this;
+    const inSlot = (tuning.slots.width * MINUTE) / tuning.feed.period;
+    for (let slot = 0; baseline && tuning.byWeekday && slot < tuning.slots.count; slot++) {
+      const { distance, records } = this.amounts.doubtAbout(next.weekday, slot, baseline);
+      model[Model.size + slot] = distance * greater(0, lesser(1, Drift.trustedAfter - records / inSlot));
+    }
     if (!isWhole || trace[1] === 0) return;
     model[Model.weight] = model[Model.weight] * this.tuning.retention + 1;
     model[Model.spread] += ((1.25 * trace[0]) / trace[1] - model[Model.spread]) / model[Model.weight];
@@ -191,8 +207,10 @@ export class AmountShiftCheck implements Check {
     const isBack = sign * state[State.smoothed] < hold && !isRunningTotal;
     // A far larger change on top of a suspect is another episode, with a start of its own.
     const isOutdone = isSuspect && !isRunningTotal && sign * (recent - state[State.size]) > Drift.outdone;
+    const settled = lesser(this.tuning.gravePeriods, Drift.settled * frame.session.due);
     if (isOutdone) close(this.episode.at(frame, p, checkState));
-    else if (isBack) this.episode.improve(frame, p, checkState, Infinity, greater(Recovery.periods, 2 * records));
+    else if (isBack)
+      this.episode.improve(frame, p, checkState, Infinity, Math.max(Recovery.periods, 2 * records, settled));
     else this.worsen(frame, p, checkState, size);
     if (episode[Slot.phase] === Phase.healthy) this.begin(frame, p, checkState, size, isOutdone ? recent : 0);
   }

@@ -71,6 +71,12 @@ export class AmountCheck implements Check {
     return model[2 * slot + 1];
   }
 
+  /** How far a slot's baseline for a weekday lies from that of similar days, and how many records it has seen. */
+  doubtAbout(weekday: number, slot: number, { model, memory }: CheckState): { distance: number; records: number } {
+    const { mean, records } = this.means.similarDays(memory, weekday, slot);
+    return { distance: mean - model[2 * slot] || 0, records };
+  }
+
   /** Makes amounts that are off by a log ratio the usual ones. */
   rebase({ state }: CheckState, logRatio: number): void {
     state[OFFSET] += logRatio;
@@ -108,7 +114,7 @@ export class AmountCheck implements Check {
   }
 
   private judge(frame: EntityFrame, checkState: CheckState, settlesAt: number): void {
-    const { from, to, width, claimed, excess, amountRatio, activity, pace, session } = frame;
+    const { from, to, width, claimed, excess, amountRatio, expectedRange, activity, pace, session } = frame;
     const { state, model, trace, learned } = checkState;
     const { dip, surge, paired, logs, tallied } = this;
     const { index } = this.field;
@@ -144,6 +150,7 @@ export class AmountCheck implements Check {
       // A stale record's amount is that fault's, and no second one.
       if (claimed[p * width + index]) continue;
       amountRatio[p * width + index] = log - usual;
+      expectedRange[p * width + index] = deviation;
       if (idle || !(dip.isFlagged(state) || surge.isFlagged(state))) excess[p * width + index] = fromCentre;
       let dipPeak = 0;
       let surgePeak = 0;

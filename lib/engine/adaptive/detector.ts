@@ -7,7 +7,7 @@ import { FingerprintCheck } from './fingerprints.js';
 import { cellsOf, fieldsByName, levelsOf } from './level.js';
 import { LevelShiftCheck } from './level-shifts.js';
 import { MoveCheck } from './moves.js';
-import { emptyRun, moveWithout, noRange, stuckAmount } from './rare-kinds.js';
+import { cycle, emptyRun, moveWithout, noRange, stuckAmount, wildAmount, wildLevel } from './rare-kinds.js';
 import { RareRunCheck } from './rare-runs.js';
 import { flatRun, staleRepeat, zeroRun } from './run-kinds.js';
 import { RunCheck } from './runs.js';
@@ -16,7 +16,6 @@ import { SpikeCheck } from './spikes.js';
 import { Clock } from './thresholds.js';
 import { TimeShiftCheck } from './time-shift.js';
 import { Tuning } from './tuning.js';
-import { WideRangeCheck } from './wide-ranges.js';
 
 export const silenceCheck = (feed: Feed, { flags }: { flags: boolean }): Check =>
   new SilenceCheck(new Tuning(feed), flags);
@@ -36,6 +35,7 @@ export function adaptiveChecks(feed: Feed): Check[] {
   const [level, amount] = [paired(levels, news?.level), paired(amounts, news?.amount)];
   const pairCells = [...(level ? cellsOf(level) : []), ...(amount ? [amount.index] : [])];
   const ranged = levels.filter(({ highest, lowest }) => highest !== lowest);
+  const [amountCells, levelCells] = [amounts.map(({ index }) => index), levels.map(({ last }) => last)];
   const watched = levels.length + amounts.length;
 
   const runs = [
@@ -49,12 +49,14 @@ export function adaptiveChecks(feed: Feed): Check[] {
     ...amounts.map((one) => lostDigits(tuning, one.name, [one.index])),
     ...(watched > 1 || !feed.isEnabled('stale-repeat') ? amounts.map(stuckAmount) : []),
     ...ranged.map(noRange),
+    ...levels.map((one) => wildLevel(one, one === level && amount ? amount.index : -1)),
+    ...amounts.map(wildAmount),
+    ...(watched > 0 ? [cycle([...levelCells, ...amountCells], feed.settings.words.record)] : []),
     ...(news && amount && level ? [moveWithout(amount, level)] : []),
     ...fieldsByName(feed).flatMap((one) => (one.required || !feed.isEnabled('empty-run') ? [] : emptyRun(one))),
   ];
   const amountChecks = amounts.map((one) => new AmountCheck(tuning, one, one === amount));
   const moveChecks = levels.map((one) => new MoveCheck(tuning, one, one === level));
-  const [amountCells, levelCells] = [amounts.map(({ index }) => index), levels.map(({ last }) => last)];
   const hasClock = watched > 0 && tuning.hasNights && feed.period <= Clock.longestPeriod;
   return [
     ...runs.map((kind) => new RunCheck(tuning, kind)),
@@ -64,15 +66,15 @@ export function adaptiveChecks(feed: Feed): Check[] {
     ...amounts.map((one) => new SpikeCheck(tuning, one, one === amount)),
     ...rareRuns.map((kind) => new RareRunCheck(tuning, kind)),
     ...(watched > 0 ? [new FingerprintCheck(tuning, levels.length > 0 ? levelCells : amountCells)] : []),
-    ...levels.flatMap((one, i) => [
-      new LevelShiftCheck(
-        tuning,
-        one,
-        moveChecks[i],
-        amountChecks.find(({ field }) => field === amount),
-      ),
-      new WideRangeCheck(tuning, one, moveChecks[i], one === level && amount ? amount.index : -1),
-    ]),
+    ...levels.map(
+      (one, i) =>
+        new LevelShiftCheck(
+          tuning,
+          one,
+          moveChecks[i],
+          amountChecks.find(({ field }) => field === amount),
+        ),
+    ),
     ...amounts.map((one, i) => new AmountShiftCheck(tuning, one, amountChecks[i])),
     ...(hasClock ? [new TimeShiftCheck(tuning, amountCells, levelCells)] : []),
   ];

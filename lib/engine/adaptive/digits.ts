@@ -1,7 +1,7 @@
 import type { CheckState } from '../entity/check.js';
 import { type EntityFrame, Presence } from '../entity/frame.js';
 import { Phase, Slot } from '../episodes/machine.js';
-import { type RareKind, RareTrace } from './rare-runs.js';
+import { type RareKind, RareModel, RareState, RareTrace } from './rare-runs.js';
 import { Mark } from './runs.js';
 import { Sampling } from './thresholds.js';
 import type { Tuning } from './tuning.js';
@@ -12,14 +12,8 @@ enum Decimals {
   most = 8,
   count = most - fewest + 1,
 }
-enum Model {
-  /** 1 once it is learned, and the decimals of which most values have at least as many. */
-  known,
-  usual,
-  /** The fading mean of the values' logs. */
-  magnitude,
-  size,
-}
+/** 1 once it is learned; the decimals of which most values have at least as many; and the mean of the values' logs. */
+const [KNOWN, USUAL, MAGNITUDE] = [RareModel.size, RareModel.size + 1, RareModel.size + 2];
 const [MAGNITUDE_AT, SAMPLES_AT] = [RareTrace.size, RareTrace.size + 1];
 const POWERS = Array.from({ length: Decimals.count }, (_, i) => Number(`1e${Decimals.fewest + i}`));
 
@@ -55,11 +49,11 @@ function learn({ model, memory, trace }: CheckState, retention: number): void {
   for (let i = 0; i < Decimals.count; i++) memory[i] *= retention;
   for (let i = 1; i <= trace[SAMPLES_AT]; i++) memory[trace[SAMPLES_AT + i] - Decimals.fewest]++;
   const total = memory.reduce((sum, count) => sum + count, 0);
-  model[Model.magnitude] += ((trace[MAGNITUDE_AT] - model[Model.magnitude]) * trace[SAMPLES_AT]) / total;
+  model[MAGNITUDE] += ((trace[MAGNITUDE_AT] - model[MAGNITUDE]) * trace[SAMPLES_AT]) / total;
   let place = 0;
   for (let below = memory[0]; below <= Sampling.coarseShare * total; below += memory[place]) place++;
-  model[Model.usual] = place + Decimals.fewest;
-  model[Model.known] = place > 0 ? 1 : 0;
+  model[USUAL] = place + Decimals.fewest;
+  model[KNOWN] = place > 0 ? 1 : 0;
 }
 
 /** A field's values have fewer digits than usual. `cells` are the field's own, and then those that follow it. */
@@ -70,20 +64,20 @@ export function lostDigits(tuning: Tuning, field: string, cells: number[]): Rare
     field,
     symptom: 'precision',
     onlyRuns: true,
-    sizes: { state: 1, model: Model.size, memory: Decimals.count },
+    sizes: { state: 1, model: 3, memory: Decimals.count },
     detail: `${field} has fewer digits than usual`,
     mark(frame, { state, model, trace }, marks) {
       const { from, to, values, width, presence, previous } = frame;
-      const place = model[Model.usual] - Decimals.fewest;
-      frame.resolution[index] = model[Model.known] ? 1 / POWERS[place] : Number.NaN;
+      const place = model[USUAL] - Decimals.fewest;
+      frame.resolution[index] = model[KNOWN] ? 1 / POWERS[place] : Number.NaN;
       sample(frame, index, trace);
-      if (!model[Model.known]) {
+      if (!model[KNOWN]) {
         marks.fill(Mark.unknown, from, to);
         return;
       }
       const power = POWERS[place - 1];
-      const large = Sampling.largerUnit * Math.exp(model[Model.magnitude]);
-      let wasCoarse = state[0];
+      const large = Sampling.largerUnit * Math.exp(model[MAGNITUDE]);
+      let wasCoarse = state[RareState.size];
       for (let p = from; p < to; p++) {
         const at = p * width;
         const value = values[at + index];
@@ -99,13 +93,13 @@ export function lostDigits(tuning: Tuning, field: string, cells: number[]): Rare
           wasCoarse = +counts;
         }
       }
-      state[0] = wasCoarse;
+      state[RareState.size] = wasCoarse;
     },
     observe({ values, width }, p, { episode, model }) {
       const decimals = Math.max(...cells.map((cell) => decimalsOf(values[p * width + cell])));
       const isFirst = episode[Slot.phase] === Phase.suspect && episode[Slot.affected] === 1;
       episode[Slot.observed] = isFirst ? decimals : Math.max(decimals, episode[Slot.observed]);
-      episode[Slot.expected] = model[Model.usual];
+      episode[Slot.expected] = model[USUAL];
     },
     learn: (_, checkState) => learn(checkState, tuning.retention),
   };

@@ -54,18 +54,18 @@ export class FingerprintCheck implements Check {
 
   scan(frame: EntityFrame, checkState: CheckState): void {
     const { stride, count } = this;
-    const { from, presence, copied } = frame;
+    const { from, presence, stepsExplained, width } = frame;
     const { episode, trace } = checkState;
     const to = Math.min(frame.to, frame.session.due, stride * count);
     trace.fill(0, 0, count + 2);
     let next = from;
     for (let p = Math.ceil(from / stride) * stride; p < to; p += stride) {
       if (presence[p] !== Presence.valid) continue;
-      if (this.isCopying(episode)) copied.fill(1, next, p);
+      if (this.isCopying(episode)) stepsExplained.fill(1, next * width, p * width);
       next = p;
       this.take(frame, p, checkState);
     }
-    if (this.isCopying(episode)) copied.fill(1, next, frame.to);
+    if (this.isCopying(episode)) stepsExplained.fill(1, next * width, frame.to * width);
   }
 
   learn({ isWhole }: TrainingWindow, { model, trace }: CheckState): void {
@@ -122,7 +122,7 @@ export class FingerprintCheck implements Check {
   private match(frame: EntityFrame, p: number, checkState: CheckState, ago: number, information: number): void {
     const usualShare = checkState.model[this.countsAt];
     if (usualShare > Copy.habitualShare) return;
-    const evidence = Math.max(0, Math.min(information - Math.log10(Sampling.sessions), -Math.log10(usualShare)));
+    const evidence = Math.max(0, information - Math.log10(Sampling.sessions));
     const episode = this.episode.worsen(frame, p, checkState, evidence);
     if (episode[Slot.phase] !== Phase.suspect) return;
     episode[Slot.observed] = ago;

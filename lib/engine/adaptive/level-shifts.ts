@@ -1,11 +1,13 @@
 import type { Check, CheckState } from '../entity/check.js';
 import { type EntityFrame, Presence } from '../entity/frame.js';
+import type { TrainingWindow } from '../entity/training.js';
 import { EntityEpisode } from '../episodes/entity-episode.js';
 import { Trait } from '../episodes/episode.js';
 import { close, confirm, Phase, Slot } from '../episodes/machine.js';
 import { Recovery, Step } from '../episodes/thresholds.js';
 import type { News } from '../presets/preset.js';
 import type { AmountCheck } from './amounts.js';
+import { Envelope } from './envelope.js';
 import type { Level } from './level.js';
 import type { MoveCheck } from './moves.js';
 import { greater, lesser } from './quick-math.js';
@@ -24,13 +26,26 @@ export enum ShiftState {
   busy,
   /** The largest step that the level has drifted back from. */
   tolerated,
+  /** 1 if the level left its envelope without a step. */
+  hasCrept,
+  /** Sessions to go until the envelope has taken in an accepted change. */
+  settling,
   size,
 }
 
-/** Follows a level that has stepped far, until it steps or drifts back to where it was. */
+/** Of the session's values. */
+enum Trace {
+  low,
+  high,
+  records,
+}
+
+/** Follows a level that has stepped far, or has left the range of all its recent values, until it steps or drifts back to where it was. */
 export class LevelShiftCheck implements Check {
   readonly id: string;
-  readonly sizes = { state: ShiftState.size };
+  readonly sizes = { state: ShiftState.size, model: Envelope.size, trace: 1 };
+  readonly fieldName: string;
+  readonly needsNoWarmUp = true;
   readonly episode: EntityEpisode;
   private readonly news: News | undefined;
 
@@ -42,6 +57,7 @@ export class LevelShiftCheck implements Check {
     private readonly amounts?: AmountCheck,
   ) {
     this.id = `level-shifts:${level.name}:${level.relative}`;
+    this.fieldName = level.name;
     this.news = tuning.preset.news?.level === level.name && level.relative ? tuning.preset.news : undefined;
     this.episode = new EntityEpisode({
       field: level.name,
@@ -51,6 +67,7 @@ export class LevelShiftCheck implements Check {
       accept: (_, { state, episode }) => {
         const left = this.stepOf(episode[Slot.expected], state[ShiftState.last]) / state[ShiftState.offset];
         if (left < 1 - Step.drifted) this.tolerate(state);
+        state[ShiftState.settling] = 3;
         return undefined;
       },
     });
@@ -61,8 +78,8 @@ export class LevelShiftCheck implements Check {
   }
 
   scan(frame: EntityFrame, checkState: CheckState): void {
-    const { from, to, values, width, presence, expectedRange, copied, session } = frame;
-    const { state, episode } = checkState;
+    const { from, to, values, width, presence, expectedRange, stepsExplained, session } = frame;
+    const { state, episode, model, trace } = checkState;
     const { last: index, relative } = this.level;
     const baseline = frame.stateOf(this.moves);
     const learned = this.moves.limit(baseline, session.due);
@@ -70,6 +87,10 @@ export class LevelShiftCheck implements Check {
       baseline.learned < this.tuning.warmUp ? learned : lesser(learned, Math.sqrt(learned * Step.typicalLimit));
     // A step that would be ordinary in a lively hour is no fault in a calm one. News has sizes of its own.
     const least = this.news ? 0 : this.moves.usualRange(baseline);
+    const [floor, ceiling] = this.news ? [-Infinity, Infinity] : Envelope.within(model, Step.outside);
+    let low = Infinity;
+    let high = -Infinity;
+    let records = 0;
     let last = state[ShiftState.last];
     // Zero until there is a value to step from.
     let elapsed = state[ShiftState.elapsed];
@@ -77,6 +98,7 @@ export class LevelShiftCheck implements Check {
       state[ShiftState.overnight] = 1;
       if (elapsed > 0 && this.tuning.hasNights) elapsed += session.due;
     }
+    if (from === 0 && state[ShiftState.settling] > 0) state[ShiftState.settling]--;
     let busy = episode[Slot.phase] !== Phase.healthy || state[ShiftState.overnight] === 1;
     for (let p = from; p < to; p++) {
       const value = values[p * width + index];
@@ -86,45 +108,60 @@ export class LevelShiftCheck implements Check {
       }
       const size = Math.abs(value - last) / (relative ? lesser(value, last) : 1);
       const ordinary = limit * greater(expectedRange[p * width + index], least);
-      if (busy || (size > 0 && (!(size <= ordinary) || size > Step.alwaysJudged))) {
+      if (busy || value < floor || value > ceiling || (size > 0 && (!(size <= ordinary) || size > Step.alwaysJudged))) {
         if (elapsed > 0) this.take(frame, p, checkState, last, ordinary * Math.sqrt(elapsed));
         state[ShiftState.overnight] = 0;
         busy = episode[Slot.phase] !== Phase.healthy;
       }
-      elapsed = elapsed > 0 && (value === last || copied[p]) ? elapsed + 1 : 1;
+      elapsed = elapsed > 0 && (value === last || stepsExplained[p * width + index]) ? elapsed + 1 : 1;
       last = value;
+      low = lesser(value, low);
+      high = greater(value, high);
+      records++;
     }
+    trace.set([low, high, records]);
     state[ShiftState.last] = last;
     state[ShiftState.elapsed] = elapsed;
+  }
+
+  learn({ isWhole }: TrainingWindow, { model, trace }: CheckState): void {
+    const rate = (1 - this.tuning.retention) / 2;
+    if (isWhole) Envelope.learn(model, trace[Trace.low], trace[Trace.high], trace[Trace.records], rate);
   }
 
   private take(frame: EntityFrame, p: number, checkState: CheckState, last: number, ordinary: number): void {
     const { state, episode } = checkState;
     const phase = episode[Slot.phase];
     const value = frame.values[p * frame.width + this.level.last];
-    // The steps at the ends of a replayed session are that fault's.
-    if (frame.copied[p]) {
+    const step = this.stepOf(last, value);
+    if (frame.stepsExplained[p * frame.width + this.level.last]) {
       if (phase !== Phase.healthy) close(this.episode.at(frame, p, checkState));
       return;
     }
-    const step = this.stepOf(last, value);
     const isShowing = phase === Phase.suspect || phase === Phase.faulty;
     if (isShowing && this.isBack(checkState, value, step)) {
       this.episode.improve(frame, p, checkState);
       return;
     }
-    const multiple = step === 0 ? 0 : this.multipleOf(frame, state, last, step, ordinary);
+    const outside = this.news ? 0 : Envelope.excessOf(checkState.model, value);
+    let multiple = step === 0 ? 0 : this.multipleOf(frame, state, last, step, ordinary);
+    // An unusual step to where the level has never been is more than either alone.
+    if (multiple >= 1 && outside >= Step.landsOutside) multiple = Math.max(multiple, Step.lasting);
     const outdoes = !isShowing || (phase === Phase.suspect && Math.abs(step) > Math.abs(state[ShiftState.offset]) / 2);
     if (multiple >= (this.news ? 1 : Step.lasting) && outdoes) this.begin(frame, p, checkState, last, multiple);
-    else if (phase === Phase.recovering) this.episode.improve(frame, p, checkState);
+    else if (!isShowing && outside >= Step.outside && state[ShiftState.settling] === 0) {
+      this.begin(frame, p, checkState, Envelope.nearestEdge(checkState.model, value), Step.lasting);
+      state[ShiftState.hasCrept] = 1;
+    } else if (phase === Phase.recovering) this.episode.improve(frame, p, checkState);
     else if (isShowing) {
       this.episode.worsen(frame, p, checkState, 0);
-      if (multiple >= Step.extreme) state[ShiftState.offset] += step;
+      if (multiple >= Step.extreme || state[ShiftState.hasCrept]) state[ShiftState.offset] += step;
     }
     if (episode[Slot.phase] === Phase.suspect && state[ShiftState.isLarge]) this.judge(frame, p, checkState);
   }
 
-  private isBack({ state, episode }: CheckState, value: number, step: number): boolean {
+  private isBack({ state, episode, model }: CheckState, value: number, step: number): boolean {
+    if (state[ShiftState.hasCrept]) return Envelope.excessOf(model, value) < Step.landsOutside;
     const offset = Math.abs(state[ShiftState.offset]);
     const left = Math.abs(state[ShiftState.offset] + step);
     const most = this.level.relative ? Step.mostLeft : Infinity;
@@ -160,7 +197,7 @@ export class LevelShiftCheck implements Check {
     if (size < news.leastStep) return 0;
     const isNight = overnight && this.tuning.hasNights;
     const multiple = isNight ? (size < news.overnightStep ? 0 : Step.lasting) : size / limit || 0;
-    return Math.min(multiple, size < news.lastingStep ? 1 : Step.lasting);
+    return Math.min(multiple, 1) * (size < news.lastingStep || multiple < 1 ? 1 : Step.lasting);
   }
 
   private begin(frame: EntityFrame, p: number, checkState: CheckState, last: number, multiple: number): void {
@@ -175,10 +212,12 @@ export class LevelShiftCheck implements Check {
     episode[Slot.observed] = opensWithIt ? first : value;
     episode[Slot.expected] = last;
     episode[Slot.traits] =
-      (this.level.relative ? Trait.relative : 0) | (opensWithIt && state[ShiftState.overnight] ? Trait.overnight : 0);
+      (episode[Slot.traits] & Trait.intermittent) |
+      (this.level.relative ? Trait.relative : 0) |
+      (opensWithIt && state[ShiftState.overnight] ? Trait.overnight : 0);
     state[ShiftState.offset] = step;
     state[ShiftState.isLarge] = +(multiple >= Step.lasting);
-    state[ShiftState.busy] = 0;
+    state[ShiftState.busy] = state[ShiftState.hasCrept] = 0;
     if (multiple >= Step.extreme) confirm(episode);
   }
 
@@ -188,11 +227,12 @@ export class LevelShiftCheck implements Check {
     if (news && amounts && amounts.deviationIn(0, frame.stateOf(amounts)) > 0) {
       // Where the amount is absent just now, nothing speaks against news.
       const ratio = frame.amountRatio[p * frame.width + amounts.field.index];
-      state[ShiftState.busy] += Number.isNaN(ratio) ? 2 * news.busy : ratio;
+      state[ShiftState.busy] += Number.isNaN(ratio) ? 2 * news.busy(Infinity) : ratio;
     }
     if (episode[Slot.affected] < tuning.gravePeriods) return;
     state[ShiftState.isLarge] = 0;
-    if (!news || state[ShiftState.busy] < news.busy * episode[Slot.affected]) confirm(episode);
+    if (!news || state[ShiftState.busy] < news.busy(Math.abs(state[ShiftState.offset])) * episode[Slot.affected])
+      confirm(episode);
   }
 
   private checkOf(episode: Float64Array): string {

@@ -117,6 +117,7 @@ export class MoveCheck implements Check {
     const halfTick = level.tick / 2;
     const slots = this.tuning.slots.of(session);
     const warm = checkState.learned >= this.tuning.warmUp;
+    const fastest = warm ? Move.fastest : Infinity;
     const jumpLimit = first === closing ? Infinity : this.tails[0].limit(checkState);
     const moveLimit = this.tails[1].limit(checkState);
     const wickLimit = this.tails[2].limit(checkState);
@@ -198,7 +199,7 @@ export class MoveCheck implements Check {
       }
       // The range within the period, so that a step in the whole feed does not pass for a moving market.
       tallied[p] = turbulenceOf(highest === lowest ? range : within, usual, paced, floor);
-      const ratio = lesser(range, Move.mostTaught * expected) / usual - 1;
+      const ratio = lesser(lesser(range, Move.mostTaught * expected) / usual, fastest) - 1;
       fast += Move.fastRate * (ratio - fast);
       slow += Move.slowRate * (ratio - slow);
     }

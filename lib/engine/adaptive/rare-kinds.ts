@@ -1,9 +1,11 @@
 import type { Field } from '../../feed/feed.js';
+import { plural } from '../../feed/words.js';
 import { Presence } from '../entity/frame.js';
 import { Slot } from '../episodes/machine.js';
 import type { Level } from './level.js';
-import type { RareKind } from './rare-runs.js';
+import { type RareKind, RareState } from './rare-runs.js';
 import { Mark } from './runs.js';
+import { Wild } from './thresholds.js';
 
 /** An amount stays at one value other than zero. */
 export const stuckAmount = ({ name, index }: Field): RareKind => ({
@@ -65,7 +67,7 @@ export const moveWithout = ({ name, index }: Field, level: Level): RareKind => (
   sizes: { state: 1 },
   detail: `${level.name} keeps moving on no ${name}`,
   mark({ from, to, values, width, presence }, { state }, marks) {
-    let hasAmount = state[0];
+    let hasAmount = state[RareState.size];
     for (let p = from; p < to; p++) {
       const at = p * width;
       if (presence[p] === Presence.valid && values[at + index] > 0) {
@@ -76,6 +78,84 @@ export const moveWithout = ({ name, index }: Field, level: Level): RareKind => (
         marks[p] = hasAmount && moved && values[at + index] === 0 ? Mark.yes : Mark.unknown;
       }
     }
-    state[0] = hasAmount;
+    state[RareState.size] = hasAmount;
+  },
+});
+
+/** A level's records do not join up: each is far from the one before, as with noise or a mix of sources. */
+export const wildLevel = (level: Level, amountAt: number): RareKind => ({
+  check: 'noise',
+  field: level.name,
+  symptom: 'wide',
+  explainsSteps: true,
+  fewest: Wild.fewest,
+  detail: `${level.name} keeps moving far more than usual`,
+  mark({ from, to, values, width, previous, rangeRatio, amountRatio }, _, marks) {
+    const { last, first, highest, lowest } = level;
+    for (let p = from; p < to; p++) {
+      const at = p * width;
+      const ratio = rangeRatio[at + last];
+      if (!(ratio > Wild.gappedRange)) {
+        marks[p] = ratio >= 0 ? Mark.no : Mark.unknown;
+        continue;
+      }
+      const busy = amountAt < 0 ? 0 : amountRatio[at + amountAt];
+      // However lively a level is, it moves within its periods and not between them.
+      const within = values[at + highest] - values[at + lowest];
+      const isGapped = within > 0 && Math.abs(values[at + first] - values[previous[p] + last]) > Wild.gap * within;
+      const isWide = ratio > Wild.range * Math.exp(Wild.busyPower * Math.max(0, busy));
+      marks[p] = isGapped || isWide ? Mark.yes : ratio > Wild.range / 2 ? Mark.weak : Mark.no;
+    }
+  },
+});
+
+/** An amount swings far from one record to the next. */
+export const wildAmount = ({ name, index }: Field): RareKind => ({
+  check: 'noise',
+  field: name,
+  symptom: 'wide',
+  fewest: Wild.fewest,
+  sizes: { state: 1 },
+  detail: `${name} keeps swinging far more than usual`,
+  mark({ from, to, width, amountRatio, expectedRange }, { state }, marks) {
+    let before = state[RareState.size];
+    for (let p = from; p < to; p++) {
+      const ratio = amountRatio[p * width + index];
+      const swing = Math.abs(ratio - before);
+      if (Number.isNaN(ratio)) marks[p] = Mark.unknown;
+      else {
+        marks[p] =
+          swing > Wild.leastSwing && swing > Wild.swing * expectedRange[p * width + index] ? Mark.yes : Mark.no;
+        before = ratio;
+      }
+    }
+    state[RareState.size] = before;
+  },
+});
+
+/** A record is one of the last few again, though not the very last, as when a cache goes round. */
+export const cycle = (cells: number[], record: string): RareKind => ({
+  check: 'cycle',
+  field: '',
+  symptom: 'frozen',
+  onlyRuns: true,
+  sizes: { state: 4 },
+  detail: `the same few ${plural(record)} keep coming`,
+  mark({ from, to, values, width, presence }, { state }, marks) {
+    let [a, b, c, d] = state.subarray(RareState.size);
+    for (let p = from; p < to; p++) {
+      let sum = 0;
+      for (let i = 0; i < cells.length; i++) sum += values[p * width + cells[i]];
+      if (presence[p] !== Presence.valid || sum === a || Number.isNaN(sum)) {
+        marks[p] = Mark.unknown;
+        continue;
+      }
+      marks[p] = sum === b || sum === c || sum === d ? Mark.yes : Mark.no;
+      d = c;
+      c = b;
+      b = a;
+      a = sum;
+    }
+    state.set([a, b, c, d], RareState.size);
   },
 });

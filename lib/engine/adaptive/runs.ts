@@ -4,8 +4,8 @@ import type { EntityFrame } from '../entity/frame.js';
 import type { TrainingWindow } from '../entity/training.js';
 import { EntityEpisode } from '../episodes/entity-episode.js';
 import { type Symptom, Trait } from '../episodes/episode.js';
-import { confirm, Phase, Slot } from '../episodes/machine.js';
-import { Run, Suspicion, scatteredEvidence, scatterOf } from '../episodes/thresholds.js';
+import { affectedShare, confirm, isScattered, Phase, Slot } from '../episodes/machine.js';
+import { Run, Suspicion, scatterOf } from '../episodes/thresholds.js';
 import { greater } from './quick-math.js';
 import { RunChances, RunStep, TRACE_WIDTH, traceStep } from './run-chances.js';
 import { Amount, RunFlag } from './thresholds.js';
@@ -131,7 +131,7 @@ export class RunCheck implements Check {
   }
 
   protected accept(_frame: EntityFrame, { state, episode }: CheckState): 'retired' | undefined {
-    state[RunState.acceptedShare] = episode[Slot.affected] / (episode[Slot.affected] + episode[Slot.pauses]);
+    state[RunState.acceptedShare] = affectedShare(episode);
     return undefined;
   }
 
@@ -146,7 +146,7 @@ export class RunCheck implements Check {
   }
 
   /** Told of each period that shows the symptom, with its evidence and the chance that a run starts then. */
-  protected observe(frame: EntityFrame, p: number, episode: Float64Array, _evidence: number, _start: number): void {
+  protected observe(frame: EntityFrame, p: number, { episode }: CheckState, _evidence: number, _start: number): void {
     const { values, width } = frame;
     let observed = this.fieldIndex < 0 ? -Infinity : values[p * width + this.fieldIndex];
     // Of a whole record, any number will do that is the same for the same record.
@@ -238,7 +238,7 @@ export class RunCheck implements Check {
       isFault ? Suspicion.mostPerPeriod : isOpening ? 0 : evidence,
       scattered,
     );
-    this.observe(frame, p, episode, evidence, start);
+    this.observe(frame, p, checkState, evidence, start);
     const { gravePeriods } = this.tuning;
     if (isFault) confirm(episode, true);
     // A run without end is no longer one that comes and goes.
@@ -256,12 +256,6 @@ export class RunCheck implements Check {
     frame.flag(p, { type: 3, field, score, observed: length, ...named, run: { id, since: state[RunState.since] } });
   }
 }
-
-/** Whether a suspect's earlier runs and its present one are together too many for chance. */
-export const isScattered = (episode: Float64Array, gravePeriods: number): boolean =>
-  episode[Slot.affected] + episode[Slot.pauses] >= gravePeriods &&
-  episode[Slot.evidence] >= scatteredEvidence(gravePeriods) &&
-  episode[Slot.pauses] > 0;
 
 /** How much likelier recent runs, beyond those expected, make one now. */
 function likelierBy(state: Float64Array, start: number): number {

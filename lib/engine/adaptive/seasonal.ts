@@ -82,6 +82,17 @@ export class Seasonal {
     return (memory[this.start + 2 * slot] + overall * pull) / (memory[this.start + 2 * slot + 1] + pull);
   }
 
+  /** A slot's mean on the other days like a weekday, or NaN, and the weight of the weekday's own. */
+  similarDays(memory: Float32Array, weekday: number, slot: number): { mean: number; records: number } {
+    let [sum, weight] = [0, 0];
+    for (let day = 0; day < 7; day++) {
+      if (day === weekday || isWeekend(day) !== isWeekend(weekday)) continue;
+      sum += memory[this.dayAt(day) + 2 * slot];
+      weight += memory[this.dayAt(day) + 2 * slot + 1];
+    }
+    return { mean: sum / weight, records: memory[this.dayAt(weekday) + 2 * slot + 1] };
+  }
+
   private estimateOn(memory: Float32Array, weekday: number, slot: number, overall: number, pull: number): number {
     const lean = (on: number, weight: number, takes: (day: number) => boolean) => {
       let [sum, total] = [on * weight, weight];

@@ -81,8 +81,10 @@ export class SilenceCheck extends RunCheck {
     return reported >= gravePeriods && this.skipped[p] <= Silence.regularSkips * reported;
   }
 
-  protected override observe(frame: EntityFrame, p: number, episode: Float64Array, evidence: number, start: number) {
-    episode[Slot.expected] = 1 - start;
+  protected override observe(frame: EntityFrame, p: number, checkState: CheckState, evidence: number, start: number) {
+    checkState.episode[Slot.expected] = 1 - start;
+    if (checkState.state[RunState.acceptedShare] > start)
+      frame.tally(p, Column.retired, Math.round(TALLY_UNIT * (1 - start)));
     frame.tally(p, Column.absence, Math.round(TALLY_UNIT * evidence));
   }
 

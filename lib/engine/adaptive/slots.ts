@@ -12,7 +12,8 @@ export class Slots {
   readonly count: number;
   /** The slot of a session's first minute, or -1 where that is like any other. */
   readonly opening: number;
-  private readonly width: number;
+  /** Of an ordinary slot, in minutes. */
+  readonly width: number;
   private readonly middle: number;
   private laidOut: Session | undefined = undefined;
   private readonly slots = new Uint8Array(MOST_PERIODS);

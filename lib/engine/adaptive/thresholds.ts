@@ -40,6 +40,8 @@ export enum RunLearning {
   habitualRuns = 3,
   /** Periods of a run that teach before longer runs are known as a habit, so that one long run makes none. */
   mostTaught = 8,
+  /** Periods that the share of a rare symptom remembers at least, however short the sessions are. */
+  leastMemory = 200,
   /** The share of a habit's length that is kept after a session. */
   habitRetention = 0.99,
 }
@@ -70,6 +72,8 @@ export enum Move {
   /** Expected ranges by which one record can lift the pace and the baseline, and median ranges in a first session. */
   mostTaught = 4,
   mostTaughtAtFirst = 12,
+  /** Usual ranges beyond which the pace does not follow. What is wilder is a fault, and must go on being flagged. */
+  fastest = 15,
   /** A busy period moves further: its range grows with about this power of its amount. */
   activityPower = 0.25,
   /** The largest log ratio of a range that excuses a spike. */
@@ -85,9 +89,25 @@ export enum Move {
   periodsWhileWarming = 20,
 }
 
-/** Stamps that are whole hours off. Sizes are log ratios to what is usual at the stamped time. */
+/** Records that are far from the one before. */
+export enum Wild {
+  /** Multiples of its usual range from which a level's record is wild, and the power of an amount's burst that excuses more. */
+  range = 5,
+  busyPower = 0.7,
+  /** From this multiple it is wild if the gap to the record before is `gap` times its own range. */
+  gappedRange = 1.5,
+  gap = 1.5,
+  /** Deviations, and the least log ratio, between one amount and the next. */
+  swing = 4,
+  leastSwing = 0.7,
+  /** Wild records that make a fault. One odd value makes two: there and back. */
+  fewest = 5,
+}
+
+/** Stamps that are whole or half hours off. Sizes are log ratios to what is usual at the stamped time. */
 export enum Clock {
-  /** Milliseconds by which a gap may differ from whole hours. */
+  /** Milliseconds by which zones differ, and by which a gap may differ from a multiple of that. */
+  step = 1_800_000,
   leeway = 120_000,
   /** The longest period, in milliseconds, in which an hour's gap says anything. */
   longestPeriod = 900_000,

@@ -19,7 +19,7 @@ enum State {
 }
 
 /**
- * Finds a session whose stamps are whole hours off, as a wrong time zone leaves it: the opening burst comes that
+ * Finds a session whose stamps are whole or half hours off, as a wrong time zone leaves it: the opening burst comes that
  * much late after a silence, or the day starts without one and the closing burst comes that much early.
  * The stamps are right again once records fill the hours that the shift leaves empty.
  */
@@ -67,7 +67,7 @@ export class TimeShiftCheck implements Check {
   }
 
   private isNearHour(untilClose: number): boolean {
-    return (untilClose + Clock.leeway) % HOUR <= 2 * Clock.leeway + (Clock.records + 2) * this.tuning.feed.period;
+    return (untilClose + Clock.leeway) % Clock.step <= 2 * Clock.leeway + (Clock.records + 2) * this.tuning.feed.period;
   }
 
   /** The mean log ratio of a record's amounts and ranges to what is usual at its time. */
@@ -99,7 +99,7 @@ export class TimeShiftCheck implements Check {
   }
 
   private begin(frame: EntityFrame, p: number, checkState: CheckState, shift: number, since: number): void {
-    const hours = Math.round(shift / HOUR);
+    const hours = (Math.round(shift / Clock.step) * Clock.step) / HOUR;
     if (hours === 0 || Math.abs(shift - hours * HOUR) > Clock.leeway) return;
     const episode = this.episode.worsen(frame, p, checkState, Recovery.relapse);
     confirm(episode);

@@ -104,7 +104,7 @@ export const clock: Diagnoser = ({ feed, of }) => {
   const { observed: hours, since } = typical(shifted, ({ observed }) => observed);
   const change = feed.zone.offsetAt(since) - feed.zone.offsetAt(since - RECENT_CHANGE);
   const missedChange = change === -hours * HOUR;
-  const off = `${counted(Math.abs(hours), 'hour')} ${hours > 0 ? 'late' : 'early'}`;
+  const off = `${Number.isInteger(hours) ? counted(Math.abs(hours), 'hour') : counted(60 * Math.abs(hours), 'minute')} ${hours > 0 ? 'late' : 'early'}`;
   return {
     cause: 'clock',
     kind: 'clock',

@@ -30,15 +30,15 @@ const CAUSES: Partial<Record<Cause, CauseTraits>> = {
   empty: { rank: 1, explains: ['invalid', 'erratic'] },
   cumulative: { rank: 1, explains: ['precision', ...ODD] },
   split: { rank: 2, explains: ['precision', 'frozen', ...ODD], canBeRight: true },
-  scale: { rank: 3, explains: ['precision', 'frozen', 'invalid', ...ODD], canBeRight: true },
+  scale: { rank: 3, explains: ['precision', 'frozen', 'invalid', 'zero', ...ODD], canBeRight: true },
   precision: { rank: 3, explains: ['shift', 'frozen', 'replayed', 'twin', ...ODD] },
   missing: { rank: 4, explains: ['erratic'] },
   invalid: { rank: 4, explains: ['frozen', 'precision', ...ODD] },
   duplicates: { rank: 4, explains: ['erratic'] },
   frozen: { rank: 4, explains: ['replayed', ...ODD] },
-  shift: { rank: 5, explains: ['invalid', ...ODD], canBeRight: true },
+  shift: { rank: 5, explains: ['invalid', 'zero', ...ODD], canBeRight: true },
   noise: { rank: 5, explains: ['shift', 'invalid', ...ODD], canBeRight: true },
-  spike: { rank: 6, explains: ['wide', 'erratic'] },
+  spike: { rank: 4, explains: ['wide', 'erratic'] },
 };
 
 export const traitsOf = (cause: Cause): CauseTraits => CAUSES[cause] ?? OTHER;

@@ -7,7 +7,7 @@ import { type Diagnoser, fieldsOf, listed, mostly, numberText, typical } from '.
 export const frozen: Diagnoser = ({ feed, of }) => {
   const still = of('frozen');
   if (still.length === 0) return undefined;
-  const isWhole = mostly(still, ({ check }) => check === 'stale-repeat').length > 0;
+  const isWhole = mostly(still, ({ check, field }) => check === 'stale-repeat' || !field).length > 0;
   const fields = isWhole && feed.width > 1 ? [] : fieldsOf(still);
   const often = mostly(still, (episode) => hasTrait(episode, Trait.intermittent)).length > 0 ? 'often ' : '';
   const repeats =
@@ -17,7 +17,7 @@ export const frozen: Diagnoser = ({ feed, of }) => {
     kind: 'frozen',
     fields,
     headline: ['', `: ${isWhole ? repeats : `${listed(fields)} ${fields.length > 1 ? 'are' : 'is'} ${often}frozen`}`],
-    observed: still.length === 1 && still[0].field ? `${numberText(still[0].observed)}, unchanged` : 'no change',
+    observed: still.length === 1 && !isWhole ? `${numberText(still[0].observed)}, unchanged` : 'no change',
     expected: 'a change in most periods',
     explanation: 'The source is repeating its last values.',
     advice: "Ask the feed's producer to check the source or its cache.",

@@ -169,16 +169,16 @@ export const spread: Diagnoser = ({ of }) => {
   const [wide, narrow] = [of('wide'), of('narrow')];
   const fields = fieldsOf(wide.length > 0 ? wide : narrow);
   if (fields.length === 0) return undefined;
-  const size = wide.length > 0 && factorText(ratioOf(typical(wide, ratioOf)));
+  const isWide = wide.length > 0;
   return {
-    cause: size ? 'noise' : 'unknown',
+    cause: isWide ? 'noise' : 'unknown',
     kind: 'spread',
     fields,
     headline: [
       '',
-      `: ${listed(fields)} ${size ? `moves by ${size} its usual range` : 'has no range within its periods'}`,
+      `: ${listed(fields)} ${isWide ? `${fields.length > 1 ? 'keep' : 'keeps'} moving far more than usual` : 'has no range within its periods'}`,
     ],
-    explanation: size
+    explanation: isWide
       ? 'The source may be noisy, or several may be mixed.'
       : 'One value may be copied into several columns.',
     advice: 'Compare the values with another source.',

@@ -40,7 +40,7 @@ export function fillFrame(frame: EntityFrame, rows: Uint32Array, counts: RowCoun
   const { from, to } = frame;
   frame.presence.fill(Presence.absent, from, to);
   frame.claimed.fill(0, from * frame.width, to * frame.width);
-  frame.copied.fill(0, from, to);
+  frame.stepsExplained.fill(0, from * frame.width, to * frame.width);
   frame.activity.fill(0, from, to);
   frame.turbulence.fill(0, from, to);
   frame.pace.fill(0, from, to);

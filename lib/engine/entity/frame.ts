@@ -38,12 +38,12 @@ export class EntityFrame {
   /** Laid out as `values`, or NaN: an amount's log ratio to its baseline, and a level's range over its baseline's. */
   readonly amountRatio: Float64Array;
   readonly rangeRatio: Float64Array;
-  /** Laid out as `values`: the range that was expected of a level in one period, at today's pace. */
+  /** Laid out as `values`: a level's expected range in one period at today's pace, or an amount's deviation. */
   readonly expectedRange: Float64Array;
   /** Laid out as `values`: 1 where an earlier check holds the cell as part of a run, so that it is not named twice. */
   readonly claimed: Uint8Array;
-  /** 1 where the entity is repeating an earlier session. */
-  readonly copied: Uint8Array;
+  /** Laid out as `values`: 1 where a level's steps belong to another fault, such as a replay or noise. */
+  readonly stepsExplained: Uint8Array;
   /** By field: the place of its usual last digit, such as 0.01, or NaN until that is learned. */
   readonly resolution: Float64Array;
   /** The entity's, in the order of `checks`. */
@@ -84,7 +84,7 @@ export class EntityFrame {
     this.rangeRatio = new Float64Array(periods * width).fill(Number.NaN);
     this.expectedRange = new Float64Array(periods * width);
     this.claimed = new Uint8Array(periods * width);
-    this.copied = new Uint8Array(periods);
+    this.stepsExplained = new Uint8Array(periods * width);
     this.resolution = new Float64Array(width).fill(Number.NaN);
     this.row = new Int32Array(periods);
     this.tallies = new Float64Array((to - from + 1) * tallyWidth(this));

@@ -4,6 +4,7 @@ import { pushTo } from '../../feed/lists.js';
 import { noRows } from '../../feed/rows.js';
 import { acceptLasting } from '../episodes/new-normal.js';
 import type { Records } from '../records.js';
+import { Column } from '../tally.js';
 import type { Check } from './check.js';
 import type { Entity } from './entity.js';
 import { fillFrame, rowsByEntity, unreadable } from './fill.js';
@@ -57,7 +58,9 @@ export class Pass {
     frame.lastSource = entity.lastSource;
     fillFrame(frame, this.rows.get(entity.id) ?? NO_ROWS, this.counts);
     for (const period of this.unreadablePeriods.get(entity.id) ?? NO_PERIODS) {
-      if (frame.presence[period] === Presence.absent) frame.presence[period] = Presence.invalid;
+      if (frame.presence[period] !== Presence.absent) continue;
+      frame.presence[period] = Presence.invalid;
+      frame.tally(period, Column.unreadable, 1);
     }
     frame.checkStates = entity.checkStates;
     if (frame.from === 0) acceptLasting(frame, checks, this.feed.settings.incidents.newNormalAfterSessions);

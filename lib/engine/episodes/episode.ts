@@ -1,8 +1,8 @@
 import type { Severity } from '../findings.js';
 
 interface SymptomTraits {
-  /** `sharp` where its first period is known exactly, and `gradual` where that is an estimate. */
-  onset: 'sharp' | 'gradual';
+  /** How well its first period is known: exactly, to within `gravePeriods`, or to within a session. */
+  onset: 'sharp' | 'gradual' | 'vague';
   /** Whether learning from it would bend a baseline. Checks pass over invalid and repeated rows by themselves. */
   biases: boolean;
 }
@@ -19,14 +19,14 @@ export const SYMPTOMS = {
   zero: { onset: 'sharp', biases: true },
   shift: { onset: 'sharp', biases: true },
   invalid: { onset: 'sharp', biases: false },
-  precision: { onset: 'gradual', biases: true },
+  precision: { onset: 'vague', biases: true },
   frozen: { onset: 'sharp', biases: true },
   low: { onset: 'gradual', biases: true },
   high: { onset: 'gradual', biases: true },
   spike: { onset: 'sharp', biases: false },
-  narrow: { onset: 'gradual', biases: true },
-  wide: { onset: 'gradual', biases: true },
-  erratic: { onset: 'gradual', biases: false },
+  narrow: { onset: 'vague', biases: true },
+  wide: { onset: 'vague', biases: true },
+  erratic: { onset: 'vague', biases: false },
 } as const satisfies Record<string, SymptomTraits>;
 
 export type Symptom = keyof typeof SYMPTOMS;

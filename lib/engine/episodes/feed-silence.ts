@@ -54,7 +54,7 @@ export function watchSilence(
   const { atOpen, evidence } = state;
   if (period >= session.due) return { episodes: [], faults: [] };
   state.atOpen = undefined;
-  if (tally[Column.records] > 0 || tally[Column.live] === 0) {
+  if (tally[Column.records] + tally[Column.unreadable] > 0 || tally[Column.live] === 0) {
     Object.assign(state, newSilenceState());
     return {
       episodes: [],

@@ -1,7 +1,7 @@
 // The life of an episode: healthy, suspect, faulty, recovering, and healthy again. Its state is a few numbers, so that
 // it fits among an entity's window state as well as in JSON.
 import { type Episode, Trait } from './episode.js';
-import { Recovery, Suspicion } from './thresholds.js';
+import { Recovery, Suspicion, scatteredEvidence } from './thresholds.js';
 
 export enum Phase {
   healthy = 0,
@@ -51,6 +51,12 @@ export function worsen(state: EpisodeState, time: number, evidence: number, scat
   if (state[Slot.phase] === Phase.suspect) state[Slot.evidence] += scattered;
   else state[Slot.phase] = Phase.faulty;
   state[Slot.affected]++;
+  if (
+    state[Slot.sound] > 0 &&
+    state[Slot.phase] === Phase.faulty &&
+    state[Slot.pauses] * Recovery.pauses > state[Slot.affected]
+  )
+    state[Slot.traits] |= Trait.intermittent;
   state[Slot.pauses] += state[Slot.sound];
   state[Slot.sound] = 0;
 }
@@ -84,6 +90,16 @@ export function confirm(state: EpisodeState, byRun = false): void {
     state[Slot.pauses] = 0;
   } else if (state[Slot.pauses] > 0) state[Slot.traits] |= Trait.intermittent;
 }
+
+/** Whether a suspect's runs are together too many for chance. */
+export const isScattered = (state: EpisodeState, gravePeriods: number): boolean =>
+  state[Slot.pauses] > 0 &&
+  state[Slot.affected] + state[Slot.pauses] >= gravePeriods &&
+  state[Slot.evidence] >= scatteredEvidence(gravePeriods);
+
+/** The share of an episode's periods that have shown its symptom. */
+export const affectedShare = (state: EpisodeState): number =>
+  state[Slot.affected] / (state[Slot.affected] + state[Slot.pauses]);
 
 /** A suspect is reported only while it shows, and once its run is more than everyday chance. */
 export const isReported = (state: EpisodeState): boolean =>

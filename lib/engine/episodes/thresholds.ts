@@ -59,6 +59,8 @@ export enum Run {
   rareAfter = 30,
   /** Decades that make a run of a rare symptom, such as round numbers, a fault. */
   rareEvidence = 8,
+  /** Decades for each period from which a feed of few records needs only half of that, the symptom being all but unseen. */
+  unseenEvidence = 1.9,
   /** The share of periods above which such a symptom is the entity's way, and no evidence. */
   commonChance = 0.4,
 }
@@ -78,6 +80,11 @@ export enum Step {
   tolerated = 1.5,
   /** Expected ranges towards which a learned limit is drawn, since that one allows for the rarest flags. */
   typicalLimit = 5,
+  /** Widths of the range of its recent values by which a level lies outside it: with any step, and with an unusual one. */
+  outside = 1,
+  landsOutside = 0.2,
+  /** Records that this range must have seen. */
+  envelopeAfter = 100,
   /** Units of its last digit by which any level may step. */
   leastDigits = 3,
   /** As a share of a positive level: a step that is looked at whatever has been learned. */
@@ -101,12 +108,16 @@ export enum Drift {
   /** Deviations between sound and faulty that an episode's smoothed size must have, and the most records it takes. */
   clearance = 4,
   mostSmoothed = 8,
+  /** The share of a session, up to `gravePeriods`, for which an amount is back before it has recovered. */
+  settled = 0.125,
   /** The growth that makes a suspect another episode, and rising amounts a running total. */
   outdone = 1,
   /** Where news is told apart, no quiet or busy day is larger than this: 11 times. */
   beyondQuiet = 2.4,
   /** The fall that a session with an early close may have besides. */
   shortSession = 1.2,
+  /** Times that a weekday is seen before its baseline is trusted alone. The first may have been a holiday. */
+  trustedAfter = 3,
   /** Deviations, and the least size, of a fault that has lasted. */
   lasting = 5,
   leastLasting = 0.4,
@@ -117,17 +128,6 @@ export enum Drift {
   leastWhileWarming = 3.4,
   /** Records in a row without a fall that make a raised amount a running total. Chance gives 1 in 40,000. */
   rises = 8,
-}
-
-/** A level's range against its baseline. */
-export enum Spread {
-  /** Multiples of the usual range from which a record is wide. */
-  wide = 6,
-  /** Decades for a wide record, and against for any other, so that most records must be wide. */
-  evidence = 1,
-  decay = 1,
-  /** The power of a burst of the paired amount by which the range may widen. */
-  busyPower = 0.5,
 }
 
 /** Records that equal those of an earlier session or of another entity. */

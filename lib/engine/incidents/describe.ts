@@ -13,7 +13,7 @@ import type { Tracked } from './tracked.js';
 export type FeedContext = Pick<Evidence, 'feed' | 'live' | 'records' | 'columns'>;
 
 const distanceOf = ({ symptom, observed, expected }: Episode): number =>
-  (['low', 'high', 'shift', 'wide'].includes(symptom) && Math.abs(Math.log(observed / expected))) || 0;
+  (['low', 'high', 'shift'].includes(symptom) && Math.abs(Math.log(observed / expected))) || 0;
 
 const worstFirst = (a: Episode, b: Episode): number =>
   distanceOf(b) - distanceOf(a) || a.since - b.since || compareText(a.key, b.key);

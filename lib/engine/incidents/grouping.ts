@@ -1,14 +1,21 @@
 // Which incident a faulty episode belongs to. Being near in time is never reason enough: it takes the same symptom
 // with the same start, or the same entity with a symptom that came with the incident or follows from its cause.
+
+import { clockOf, isWithin } from '../../feed/distance.js';
 import type { Feed } from '../../feed/feed.js';
 import { median } from '../../feed/lists.js';
 import { DAY } from '../../feed/time.js';
 import { traitsOf } from '../diagnose/diagnose.js';
-import { type Episode, hasTrait, SYMPTOMS, Trait } from '../episodes/episode.js';
+import { type Episode, hasTrait, SYMPTOMS, type Symptom, Trait } from '../episodes/episode.js';
 import { gravePeriods, Pooling } from '../episodes/thresholds.js';
-import { clockOf, isWithin } from './distance.js';
 import { INCIDENTS, togetherPeriods } from './thresholds.js';
 import { isLive, isOpen, isPresent, type Member, type Onset, type Tracked } from './tracked.js';
+
+const ODD_VALUES: Symptom[] = ['shift', 'low', 'high', 'spike', 'wide', 'erratic'];
+
+/** An amount that is off shows as low at one time and as high at another. */
+const isSameSort = (a: Symptom, b: Symptom): boolean =>
+  a === b || [a, b].every((one) => one !== 'shift' && ODD_VALUES.includes(one));
 
 const sizeOf = ({ symptom, observed, expected }: Episode): number =>
   ((symptom === 'low' || symptom === 'high' || symptom === 'shift') && Math.log(observed / expected)) || 0;
@@ -25,9 +32,15 @@ export function onsetOf(episodes: readonly Episode[]): Onset {
 export class Grouping {
   private readonly grave: number;
   private readonly together: number;
+  private readonly vague: number;
 
-  constructor(private readonly feed: Feed) {
+  /** `due` is the periods of a session. */
+  constructor(
+    private readonly feed: Feed,
+    due: number,
+  ) {
     this.grave = gravePeriods(feed);
+    this.vague = due + 2 * this.grave;
     this.together = togetherPeriods(feed);
   }
 
@@ -51,6 +64,17 @@ export class Grouping {
     const { explains } = traitsOf(cause);
     if (tracked.incident.id && explains.includes(episode.symptom) && (cause === 'invalid' ? isSampled : isOwnField))
       return 'follows';
+    // Odd values that fit no cause say nothing new of an entity whose values are known to be wrong.
+    const isVague = episode.symptom === 'wide' || episode.symptom === 'erratic';
+    if (isVague && present.some(({ symptom }) => symptom !== 'duplicate' && symptom !== 'schema')) return 'follows';
+    // It may be the cause of what the incident has seen so far.
+    const { symptom: own, field } = episode;
+    const causes = (member: Member) =>
+      (own === 'precision' || own === 'twin') &&
+      member.idle <= 0 &&
+      [member.field, ''].includes(field) &&
+      traitsOf(own).explains.includes(member.symptom);
+    if (traitsOf(cause).rank > traitsOf('precision').rank && present.some(causes)) return 'together';
     const cameWith = ({ symptom, since, lastShown }: Member) => {
       // While records are missing, any other episode only seems to go on.
       const pair = [symptom, episode.symptom];
@@ -61,6 +85,38 @@ export class Grouping {
       );
     };
     return present.some(cameWith) ? 'together' : undefined;
+  }
+
+  /** Whether an entity that left an open incident a moment ago is back with the same symptom. */
+  returnsTo(tracked: Tracked, { key, since }: Episode): boolean {
+    const member = tracked.members[key];
+    if (!isOpen(tracked) || !member || member.released || member.state === 'accepted') return false;
+    return isWithin(
+      this.feed,
+      member.lastShown,
+      since,
+      SYMPTOMS[member.symptom].onset === 'vague' ? this.vague : this.grave,
+    );
+  }
+
+  /**
+   * Whether a fault that comes and goes is spreading to an episode's entity. Such a one has no start to share, and
+   * shows as one symptom here and another there. It must be in the same field, and have shown a moment ago.
+   */
+  spreadsTo(tracked: Tracked, { symptom, field, check }: Episode): boolean {
+    if (!isOpen(tracked) || tracked.idle > this.grave) return false;
+    const isAlike = (member: Member) =>
+      ODD_VALUES.includes(symptom)
+        ? ODD_VALUES.includes(member.symptom)
+        : member.symptom === symptom && tracked.checks.includes(check);
+    const alike = Object.values(tracked.members).filter(
+      (member) => member.field === field && !member.follows && isAlike(member),
+    );
+    const isRagged = (member: Member) =>
+      member.idle <= 0 && (SYMPTOMS[member.symptom].onset === 'vague' || (member.traits & Trait.intermittent) !== 0);
+    const hasPaused = ({ state, streak }: Member) =>
+      ODD_VALUES.includes(symptom) && state === 'recovering' && streak < this.together + 1;
+    return alike.some((member) => isRagged(member) || hasPaused(member));
   }
 
   /** Whether other entities' fault, with its `onset`, is the one that an incident is about. */
@@ -75,8 +131,15 @@ export class Grouping {
         // Two splits on one day are two events.
         if ((own.check === 'split' || onset.check === 'split') && Math.abs(own.size - onset.size) > 0.1 && !own.shared)
           return false;
-        const isWide = own.shared || SYMPTOMS[own.symptom].onset === 'gradual';
-        return isWithin(this.feed, own.since, onset.since, isWide ? this.grave : this.together);
+        const { onset: sharpness } = SYMPTOMS[own.symptom];
+        if (sharpness === 'vague')
+          return own.check === onset.check && isWithin(this.feed, own.since, onset.since, this.vague);
+        return isWithin(
+          this.feed,
+          own.since,
+          onset.since,
+          own.shared || sharpness === 'gradual' ? this.grave : this.together,
+        );
       })
     );
   }
@@ -95,8 +158,7 @@ export class Grouping {
             (episode.evidence >= Pooling.driftEvidence && isWithin(this.feed, since, episode.since, this.grave)))
         );
       }
-      const reach =
-        SYMPTOMS[symptom].onset === 'gradual' || episode.since < since ? this.together : INCIDENTS.latecomer;
+      const reach = SYMPTOMS[symptom].onset !== 'sharp' || episode.since < since ? this.together : INCIDENTS.latecomer;
       return (
         (check === episode.check || symptom === 'shift') &&
         isWithin(this.feed, since, episode.since, Math.min(reach, this.grave - 2))
@@ -108,7 +170,7 @@ export class Grouping {
   relapse(tracked: Tracked, onset: Onset, entities: readonly string[]): 'soon' | 'daily' | undefined {
     const { resolved, resolution, alerted, entities: named } = tracked.incident;
     if (resolved === undefined || resolution !== 'recovered' || !alerted) return undefined;
-    if (!tracked.onsets.some(({ symptom }) => symptom === onset.symptom)) return undefined;
+    if (!tracked.onsets.some(({ symptom }) => isSameSort(symptom, onset.symptom))) return undefined;
     const isDaily = this.returnsDaily(tracked, onset);
     if (!isDaily && !isWithin(this.feed, resolved, onset.since, this.grave)) return undefined;
     const known = new Set(named);

@@ -1,9 +1,9 @@
+import { clockOf } from '../../feed/distance.js';
 import type { Feed } from '../../feed/feed.js';
 import { pushTo } from '../../feed/lists.js';
 import { type Episode, isShowing, SYMPTOMS } from '../episodes/episode.js';
 import { gravePeriods } from '../episodes/thresholds.js';
 import { compareText } from '../monitor/order.js';
-import { clockOf } from './distance.js';
 import { Grouping, onsetOf } from './grouping.js';
 import { INCIDENTS, togetherPeriods } from './thresholds.js';
 import { isLive, isOpen, isPresent, type Member, newTracked, type Onset, type Tracked } from './tracked.js';
@@ -30,7 +30,7 @@ export class Membership {
     /** The periods of a session. */
     private readonly due: number,
   ) {
-    this.grouping = new Grouping(feed);
+    this.grouping = new Grouping(feed, due);
   }
 
   /** Brings the members up to date, and returns the episodes that show and are in no incident. */
@@ -121,7 +121,18 @@ export class Membership {
 
   private takes(tracked: Tracked, onset: Onset, group: readonly Episode[]): boolean {
     const isReleased = group.some(({ key }) => tracked.members[key]?.released && tracked.members[key].idle <= 0);
-    return !isReleased && this.grouping.shares(tracked, onset);
+    // Many that come back at once are a fault of their own, and are told as one.
+    return (
+      !isReleased &&
+      (this.grouping.shares(tracked, onset) ||
+        ((!onset.shared || onset.symptom !== 'missing') && this.isDrawnIn(tracked, group, onset)))
+    );
+  }
+
+  private isDrawnIn(tracked: Tracked, group: readonly Episode[], { shared }: Onset): boolean {
+    const isShared = tracked.onsets.some((onset) => onset.shared) || tracked.incident.entities.length >= group.length;
+    if (shared && !isShared) return false;
+    return (!shared && this.grouping.returnsTo(tracked, group[0])) || this.grouping.spreadsTo(tracked, group[0]);
   }
 
   /** An incident that has come back opens again under its id, and then waits longer before it is called over. */

@@ -1,4 +1,6 @@
 // When a person hears of an incident: as it opens, when it gets worse or its cause becomes known, and as it ends.
+
+import { isWithin } from '../../feed/distance.js';
 import type { Feed } from '../../feed/feed.js';
 import { commonTrait } from '../diagnose/common-trait.js';
 import { traitsOf } from '../diagnose/diagnose.js';
@@ -6,7 +8,6 @@ import type { Symptom } from '../episodes/episode.js';
 import { gravePeriods } from '../episodes/thresholds.js';
 import { type Alert, isAtLeast, type Overrides } from '../findings.js';
 import { coverFor } from '../monitor/events.js';
-import { isWithin } from './distance.js';
 import { INCIDENTS } from './thresholds.js';
 import { shows, type Told, type Tracked } from './tracked.js';
 
@@ -26,7 +27,9 @@ export function message(tracked: Tracked, phase: keyof Tracked['sent'], time: nu
 /** The symptoms that it shows and that its cause does not account for. */
 function symptomsOf({ members, diagnosis }: Tracked): Symptom[] {
   const { explains } = traitsOf(diagnosis.cause);
-  const own = Object.values(members).filter((member) => shows(member) && !explains.includes(member.symptom));
+  const own = Object.values(members).filter(
+    (member) => shows(member) && member.state === 'faulty' && !explains.includes(member.symptom),
+  );
   return [...new Set(own.map(({ symptom }) => symptom))];
 }
 
@@ -48,10 +51,9 @@ function isNews(tracked: Tracked, told: Told, now: Told, feed: Feed): boolean {
   if ((now.cause !== told.cause && !scales) || now.recurs !== told.recurs) return true;
   // Entities and symptoms show one after another, and a message for each would be a flood.
   if (isWithin(feed, told.time, now.time, Math.ceil(gravePeriods(feed) / 2) - 1)) return false;
+  const isWider = now.symptoms.length > 1 && now.symptoms.some((one) => !told.symptoms.includes(one));
   const growth = INCIDENTS.growth * (1 + tracked.sent.escalated);
-  return (
-    now.entities >= growth * Math.max(1, told.entities) || now.symptoms.some((one) => !told.symptoms.includes(one))
-  );
+  return now.entities >= growth * Math.max(1, told.entities) || (isWider && tracked.sent.escalated === 0);
 }
 
 /** The message that an incident which is showing calls for, if any. An excuse holds it back for as long as that lasts. */

@@ -80,6 +80,7 @@ export class HourMonitor {
       ledger.add(glitches, incidents);
       for (const { entities } of incidents) for (const entity of entities) named.add(entity);
     }
+    for (const entity of outcomes.at(-1)?.suspects ?? []) named.add(entity);
     const { row, faults } = scoreHour(feed, kept.series, session, hour, outcomes, named);
     const spoiled = outcomes.some((outcome) => outcome.spoiled);
     if (spoiled) kept.spoiledDays = [...new Set([...kept.spoiledDays, session.day])].slice(-SPOILED_DAYS_KEPT);

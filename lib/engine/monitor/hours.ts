@@ -112,7 +112,7 @@ export function scoreHour(
   const perPeriod = (total: number) => total / Math.max(1, due.length);
   const observed = perPeriod(sumOf(due, Column.records));
   const retired = perPeriod(sumOf(due, Column.retired) / TALLY_UNIT);
-  const excused = perPeriod(sum(due.map((outcome) => outcome.excused)));
+  const excused = perPeriod(sum(due.map((outcome) => outcome.excused)) + sumOf(due, Column.unreadable));
   const [rate, rateLeft] = [retired, retired + excused].map((absent) =>
     scoreRate(isWhole ? series.rate : {}, slot, session.weekday, observed, absent),
   );

@@ -14,6 +14,8 @@ export interface Impact {
   zero: number;
   /** The open incidents that say nothing against this period's data, such as one that returns at another hour. */
   dormant?: string[];
+  /** The entities whose values have been odd for a while, and may yet get an incident. */
+  suspects?: string[];
 }
 
 /** A suspect that has been silent for this many periods is likely to get an incident of its own. */
@@ -37,6 +39,8 @@ export function impactOf(
     const isPast = incident.cause === 'split' ? time > incident.detected : idle >= INCIDENTS.quietTicks;
     if (isPast) impact.dormant = [...(impact.dormant ?? []), incident.id];
   }
+  const suspects = episodes.filter(({ state, symptom }) => state === 'suspect' && SYMPTOMS[symptom].onset === 'vague');
+  if (suspects.length > 0) impact.suspects = [...new Set(suspects.map(({ entity }) => entity))].sort();
   let excused = 0;
   for (const episode of episodes) {
     if (episode.symptom !== 'missing' || !isShowing(episode)) continue;

@@ -1,4 +1,5 @@
 import type { Session } from '../../feed/calendar.js';
+import { isWithin } from '../../feed/distance.js';
 import type { Feed } from '../../feed/feed.js';
 import { HOUR } from '../../feed/time.js';
 import { SUMMARY_KEY } from '../distances/summariser.js';
@@ -10,7 +11,6 @@ import { pool } from '../episodes/pooling.js';
 import { Pooling } from '../episodes/thresholds.js';
 import { newTwinState, type TwinState, Twins } from '../episodes/twins.js';
 import { type Incident, NO_OVERRIDES, type Overrides, type Violation } from '../findings.js';
-import { isWithin } from '../incidents/distance.js';
 import { exclusionsOf } from '../incidents/exclusions.js';
 import type { FeedFault } from '../incidents/feed-fault.js';
 import { type Changes, Incidents } from '../incidents/incidents.js';
@@ -142,7 +142,10 @@ export class MinuteMonitor {
 
   /** Ends a session, after its last period, and says what may be learned from it. */
   endSession(session: Session): SessionVerdict {
-    const verdict = { exclusions: exclusionsOf(this.incidents.tracked, session), feedAlive: this.kept.feedAlive };
+    const verdict = {
+      exclusions: exclusionsOf(this.feed, this.incidents.tracked, session),
+      feedAlive: this.kept.feedAlive,
+    };
     this.kept.feedAlive = false;
     this.incidents.endSession(session);
     return verdict;
@@ -160,7 +163,7 @@ export class MinuteMonitor {
     const faulty = new Set<string>();
     for (const { entity, symptom, state, since } of others) {
       if (symptom === 'missing' && state !== 'recovering') (state === 'accepted' ? retired : unseen).add(entity);
-      else if (state !== 'suspect' || (SYMPTOMS[symptom].onset === 'gradual' && since < session.starts[period]))
+      else if (state !== 'suspect' || (SYMPTOMS[symptom].onset !== 'sharp' && since < session.starts[period]))
         faulty.add(entity);
     }
     for (const entity of retired) this.twins.forget(entity);
@@ -168,7 +171,7 @@ export class MinuteMonitor {
     const isAccountedFor = ({ entity, symptom }: GlitchEpisode) =>
       retired.has(entity) || (symptom === 'erratic' && faulty.has(entity));
     if (retired.size + faulty.size > 0) this.glitchEpisodes.forget(isAccountedFor);
-    const isUnseen = (entity: string) => tally[Column.records] === 0 || unseen.has(entity);
+    const isUnseen = (entity: string) => tally[Column.records] + tally[Column.unreadable] === 0 || unseen.has(entity);
     return this.glitchEpisodes.advance(session, period, glitches, tally[Column.live], isUnseen);
   }
 

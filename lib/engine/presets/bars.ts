@@ -50,7 +50,7 @@ export const BARS: Preset = {
     lastingStep: Math.log(1.1),
     overnightStep: Math.log(1.2),
     extremeStep: Math.log(2),
-    busy: Math.log(1.7),
+    busy: (step) => Math.min(Math.log(2.5), Math.max(Math.log(1.7), 3 * step)),
     turbulent: 0.25,
     move: 0.011,
     beyondNews: Math.log(50),

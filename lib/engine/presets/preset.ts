@@ -15,7 +15,7 @@ export interface News {
   /** A larger step is no news, whatever comes with it. */
   extremeStep: number;
   /** The rise of the amount that shows a step to be news. */
-  busy: number;
+  busy(step: number): number;
   /** A surge is news if the level's range has risen, or the level moved since the last close, by these shares of it. */
   turbulent: number;
   move: number;

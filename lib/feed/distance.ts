@@ -1,5 +1,5 @@
-import type { Feed } from '../../feed/feed.js';
-import { DAY } from '../../feed/time.js';
+import type { Feed } from './feed.js';
+import { DAY } from './time.js';
 
 /** Whether two times are within some periods of each other. Time in which the feed is closed does not count. */
 export function isWithin({ calendar, period }: Feed, a: number, b: number, periods: number): boolean {
