@@ -9,6 +9,7 @@ import { close, confirm, Phase, Slot } from '../episodes/machine.js';
 import { Drift, Recovery, Suspicion } from '../episodes/thresholds.js';
 import type { News } from '../presets/preset.js';
 import type { AmountCheck } from './amounts.js';
+import { Habit } from './habit.js';
 import { clamp, greater, lesser } from './quick-math.js';
 import { factorText } from './ratios.js';
 import { Amount } from './thresholds.js';
@@ -35,7 +36,19 @@ enum State {
 enum Model {
   spread,
   weight,
-  size,
+  /** A `Habit` of the furthest that `recent` goes below zero, and one for above, in hundredths. */
+  lowHabit,
+  highHabit = 5,
+  size = 8,
+}
+const [LOWEST, HIGHEST] = [new Habit(Model.lowHabit), new Habit(Model.highHabit)];
+
+/** Of `recent` over the session. */
+enum Trace {
+  distance,
+  count,
+  lowest,
+  highest,
 }
 
 /** What one slot's records are held against. */
@@ -100,7 +113,7 @@ export class AmountShiftCheck implements Check {
     this.baseline = baseline;
     const slots = tuning.slots.of(session);
     const settlesAt = session.starts[0] + (tuning.hasNights ? Amount.opening : 0);
-    trace[0] = trace[1] = 0;
+    trace[Trace.count] = 0;
     if (from === 0 && this.levelAt >= 0) state[State.lastClose] = frame.values[session.periods * width + this.levelAt];
     // What news has raised stays high for days, but not by this much.
     if (from === 0 && this.news && state[State.size] >= this.news.beyondNews) state[State.isNews] = 0;
@@ -116,6 +129,8 @@ export class AmountShiftCheck implements Check {
     let below = 0;
     let distance = 0;
     let count = 0;
+    let lowest = 0;
+    let highest = 0;
     for (let p = from; p < to; p++) {
       const ratio = amountRatio[p * width + index];
       if (Number.isNaN(ratio) || session.starts[p] < settlesAt) continue;
@@ -130,6 +145,8 @@ export class AmountShiftCheck implements Check {
       recent += Drift.recentRate * (size - recent);
       distance += lesser(Math.abs(recent), Drift.suspectAtOnce * limits.spread);
       count++;
+      lowest = lesser(recent, lowest);
+      highest = greater(recent, highest);
       if (!open && recent > limits.low && recent < limits.high && Math.abs(size) < limits.atOnce) continue;
       if (open) this.follow(frame, p, checkState, size, recent);
       else this.begin(frame, p, checkState, size, recent);
@@ -137,8 +154,7 @@ export class AmountShiftCheck implements Check {
       open = episode[Slot.phase] !== Phase.healthy;
     }
     state[State.recent] = recent;
-    trace[0] = distance;
-    trace[1] = count;
+    trace.set([distance, count, lowest, highest]);
   }
 
   learn({ isWhole, next }: TrainingWindow, { model, trace }: CheckState): void {
@@ -148,9 +164,12 @@ export class AmountShiftCheck implements Check {
       const { distance, records } = this.amounts.doubtAbout(next.weekday, slot, baseline);
       model[Model.size + slot] = distance * greater(0, lesser(1, Drift.trustedAfter - records / inSlot));
     }
-    if (!isWhole || trace[1] === 0) return;
+    if (!isWhole || trace[Trace.count] === 0) return;
+    LOWEST.learn(model, -100 * trace[Trace.lowest], trace[Trace.count]);
+    HIGHEST.learn(model, 100 * trace[Trace.highest], trace[Trace.count]);
     model[Model.weight] = model[Model.weight] * this.tuning.retention + 1;
-    model[Model.spread] += ((1.25 * trace[0]) / trace[1] - model[Model.spread]) / model[Model.weight];
+    model[Model.spread] +=
+      ((1.25 * trace[Trace.distance]) / trace[Trace.count] - model[Model.spread]) / model[Model.weight];
   }
 
   private setLimits(noise: number, model: Float32Array): void {
@@ -255,9 +274,11 @@ export class AmountShiftCheck implements Check {
     const isExtreme =
       deviations >= Drift.extreme && magnitude >= lasting + Drift.leastExtreme && records >= gravePeriods / 10;
     const isLasting = records >= gravePeriods && magnitude >= lasting;
-    if (!this.warm) episode[Slot.runEvidence] = 0;
-    if (this.isNews(frame, p, checkState)) episode[Slot.runEvidence] = 0;
-    else if (isExtreme || isLasting) {
+    // Some amounts stray far again and again, much further than their spread suggests.
+    const habit = (state[State.size] < 0 ? LOWEST : HIGHEST).of(checkState.model) / 100;
+    const isExcused = this.news ? this.isNews(frame, p, checkState) : magnitude < Drift.beyondHabit * habit;
+    if (isExcused || !this.warm) episode[Slot.runEvidence] = 0;
+    if (!isExcused && (isExtreme || isLasting)) {
       confirm(episode);
       this.flag(frame, p, size, deviations, records);
     }

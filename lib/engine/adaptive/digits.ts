@@ -1,34 +1,15 @@
 import type { CheckState } from '../entity/check.js';
 import { type EntityFrame, Presence } from '../entity/frame.js';
 import { Phase, Slot } from '../episodes/machine.js';
+import { Decimals, decimalsOf, isWhole, POWERS } from './decimals.js';
 import { type RareKind, RareModel, RareState, RareTrace } from './rare-runs.js';
 import { Mark } from './runs.js';
 import { Sampling } from './thresholds.js';
 import type { Tuning } from './tuning.js';
 
-/** The decimals that are told apart. A multiple of 100 has -2. */
-enum Decimals {
-  fewest = -7,
-  most = 8,
-  count = most - fewest + 1,
-}
 /** 1 once it is learned; the decimals of which most values have at least as many; and the mean of the values' logs. */
 const [KNOWN, USUAL, MAGNITUDE] = [RareModel.size, RareModel.size + 1, RareModel.size + 2];
 const [MAGNITUDE_AT, SAMPLES_AT] = [RareTrace.size, RareTrace.size + 1];
-const POWERS = Array.from({ length: Decimals.count }, (_, i) => Number(`1e${Decimals.fewest + i}`));
-
-/** Binary fractions leave a product a little off. */
-function isWhole(value: number): boolean {
-  return Math.abs(value - Math.floor(value + 0.5)) <= 1e-12 * Math.abs(value);
-}
-
-function decimalsOf(value: number): number {
-  let decimals = 0;
-  if (isWhole(value))
-    while (decimals > Decimals.fewest && isWhole(value * POWERS[decimals - 1 - Decimals.fewest])) decimals--;
-  else while (decimals < Decimals.most && !isWhole(value * POWERS[decimals - Decimals.fewest])) decimals++;
-  return decimals;
-}
 
 function sample({ from, to, values, width, presence }: EntityFrame, index: number, trace: Float32Array): void {
   const stride = Math.ceil((to - from) / Sampling.digits);

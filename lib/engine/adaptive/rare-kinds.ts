@@ -139,6 +139,7 @@ export const cycle = (cells: number[], record: string): RareKind => ({
   field: '',
   symptom: 'frozen',
   onlyRuns: true,
+  explainsSteps: true,
   sizes: { state: 4 },
   detail: `the same few ${plural(record)} keep coming`,
   mark({ from, to, values, width, presence }, { state }, marks) {

@@ -6,7 +6,7 @@ import type { TrainingWindow } from '../entity/training.js';
 import { EntityEpisode } from '../episodes/entity-episode.js';
 import { type Symptom, Trait } from '../episodes/episode.js';
 import { affectedShare, confirm, isScattered, Phase, Slot } from '../episodes/machine.js';
-import { Run, Suspicion, scatterOf } from '../episodes/thresholds.js';
+import { Recovery, Run, Suspicion, scatterOf } from '../episodes/thresholds.js';
 import { Habit } from './habit.js';
 import { Mark } from './runs.js';
 import { RunLearning } from './thresholds.js';
@@ -21,7 +21,7 @@ export interface RareKind {
   impossible?: boolean;
   /** Set where sound data has spells full of it, so that only an unbroken run is a fault. */
   onlyRuns?: boolean;
-  /** The fewest periods with it that make a fault. */
+  /** The fewest periods with it that make a fault, where it shows in only some. It then takes longer to recover. */
   fewest?: number;
   /** Set where the field's steps are this fault's, and no shifts of its level. */
   explainsSteps?: boolean;
@@ -104,6 +104,7 @@ export class RareRunCheck implements Check {
     this.kind.mark(frame, checkState, marks);
     const evidence = this.evidenceOf(checkState);
     const mostTaught = Math.max(RunLearning.mostTaught, Run.habitFactor * this.habit.of(model));
+    const least = this.kind.fewest ? Math.max(Recovery.periods, this.tuning.gravePeriods) : Recovery.periods;
     let length = state[RareState.length];
     let open = episode[Slot.phase] !== Phase.healthy;
     let affected = 0;
@@ -121,10 +122,10 @@ export class RareRunCheck implements Check {
         length = 0;
       }
       if (mark === Mark.yes && evidence > 0) this.worsen(frame, p, checkState, evidence, length);
-      else if (mark === Mark.no && open) this.episode.improve(frame, p, checkState, Suspicion.decay);
+      else if (mark === Mark.no && open) this.episode.improve(frame, p, checkState, Suspicion.decay, least);
       const phase = episode[Slot.phase];
       open = phase !== Phase.healthy;
-      if (phase > Phase.suspect && this.kind.explainsSteps) frame.stepsExplained[p * frame.width + this.cell] = 1;
+      if (phase > Phase.suspect && this.kind.explainsSteps) this.explainSteps(frame, p);
     }
     state[RareState.length] = length;
     // An entity that has been so from its start is just like that.
@@ -144,6 +145,11 @@ export class RareRunCheck implements Check {
     model[RareModel.affected] = model[RareModel.affected] * kept + trace[RareTrace.affected];
     model[RareModel.seen] = model[RareModel.seen] * kept + seen;
     this.habit.learn(model, trace[RareTrace.longest], seen);
+  }
+
+  private explainSteps({ stepsExplained, width }: EntityFrame, p: number): void {
+    if (this.kind.field) stepsExplained[p * width + this.cell] = 1;
+    else stepsExplained.fill(1, p * width, (p + 1) * width);
   }
 
   /** Decades for each period with the symptom. */

@@ -22,10 +22,13 @@ const TEMPERATURE = { leeway: 0.15, leastStep: 28, step: 50, least: -60, most: 3
 
 /** The unit of temperature that a level has changed to, if its step is such a change. A price is never taken for one. */
 export function temperatureUnitOf(field: string, relative: boolean, from: number, to: number): string | undefined {
-  if ((relative && !/temp/i.test(field)) || from < TEMPERATURE.least || from > TEMPERATURE.most) return undefined;
+  const isNamed = /temp|dew|degree|celsius|fahrenheit/i.test(field);
+  if ((relative && !isNamed) || from < TEMPERATURE.least || from > TEMPERATURE.most) return undefined;
   if (Math.abs(to - from) < TEMPERATURE.leastStep) return undefined;
   const leeway = TEMPERATURE.leeway * Math.min(TEMPERATURE.step, Math.abs(to - from));
-  return CONVERSIONS.find(([, convert]) => Math.abs(to - convert(from)) <= leeway)?.[0];
+  const unit = CONVERSIONS.find(([, convert]) => Math.abs(to - convert(from)) <= leeway)?.[0];
+  // Many a fall looks like a conversion to Celsius.
+  return unit !== 'Celsius' || isNamed ? unit : undefined;
 }
 
 /** A factor in words: `100 times` or `1/20 of`. */

@@ -1,11 +1,12 @@
 import { MOST_PERIODS } from '../../feed/calendar.js';
 import type { Check, CheckState } from '../entity/check.js';
-import type { EntityFrame } from '../entity/frame.js';
+import { type EntityFrame, Presence } from '../entity/frame.js';
 import type { TrainingWindow } from '../entity/training.js';
 import { EntityEpisode } from '../episodes/entity-episode.js';
 import { type Symptom, Trait } from '../episodes/episode.js';
 import { affectedShare, confirm, isScattered, Phase, Slot } from '../episodes/machine.js';
 import { Run, Suspicion, scatterOf } from '../episodes/thresholds.js';
+import { decimalsOf } from './decimals.js';
 import { greater } from './quick-math.js';
 import { RunChances, RunStep, TRACE_WIDTH, traceStep } from './run-chances.js';
 import { Amount, RunFlag } from './thresholds.js';
@@ -49,6 +50,8 @@ export enum RunState {
   /** What has been accepted as this entity's way: the length of a run, and the share of periods in runs. */
   acceptedLength,
   acceptedShare,
+  /** In a feed of one record a session: the field's latest change, in units of its last digit. */
+  lastStep,
   size,
 }
 export enum Stage {
@@ -101,6 +104,7 @@ export class RunCheck implements Check {
     const slots = this.tuning.slots.of(frame.session);
     const { to } = frame;
     trace[0] = 0;
+    if (frame.session.due === 1 && this.fieldIndex >= 0) this.noteStep(frame, state);
     for (let p = frame.from; p < to; ) {
       if (marks[p] === Mark.unknown) traceStep(trace, p++, RunStep.unseen);
       else if (marks[p] === Mark.yes) this.extend(frame, p, checkState, slots[p++]);
@@ -113,6 +117,7 @@ export class RunCheck implements Check {
         const first = p;
         while (p < to && marks[p] === Mark.no) p++;
         state[RunState.clearPeriods] += p - first;
+        if (state[RunState.acceptedLength] > 0) state[RunState.acceptedLength] *= Run.restRetention ** (p - first);
       }
     }
   }
@@ -154,11 +159,20 @@ export class RunCheck implements Check {
     episode[Slot.observed] = observed;
   }
 
+  private noteStep({ from, values, width, presence, previous }: EntityFrame, state: Float64Array): void {
+    if (presence[from] !== Presence.valid || previous[from] < 0) return;
+    const [value, before] = [values[from * width + this.fieldIndex], values[previous[from] + this.fieldIndex]];
+    const step = Math.abs(value - before);
+    if (step > 0) state[RunState.lastStep] = step * 10 ** Math.max(0, decimalsOf(value), decimalsOf(before));
+  }
+
   private openSession(frame: EntityFrame, checkState: CheckState): void {
     const { state, model, learned } = checkState;
     state[RunState.acceptedShare] *= this.tuning.retention;
     // An entity that has been this way since it was first seen, such as an index without volume, is just like that.
-    const always = learned > 0 && model[this.chances.sessionsAt] >= learned && frame.session.due > 1;
+    const always =
+      learned >= (frame.session.due > 1 ? 1 : this.tuning.warmUp) &&
+      model[this.chances.sessionsAt] >= learned - +(frame.session.due === 1);
     if (!always || state[RunState.length] === 0 || state[RunState.stage] !== Stage.open) return;
     state[RunState.stage] = Stage.accepted;
     this.episode.accept(frame, checkState);
@@ -172,7 +186,8 @@ export class RunCheck implements Check {
     traceStep(trace, p, stage === Stage.open ? RunStep.ended : RunStep.closed, stage === Stage.accepted ? 0 : length);
     if (stage === Stage.open && checkState.learned >= this.tuning.warmUp) state[RunState.recentRuns]++;
     if (stage === Stage.flagged || stage === Stage.faulty) frame.endRun(p, this.kind.id);
-    if (stage === Stage.accepted && this.kind.symptom !== 'missing') state[RunState.acceptedLength] = length;
+    const rests = stage === Stage.accepted || (length <= state[RunState.acceptedLength] && length > frame.session.due);
+    if (rests && this.kind.symptom !== 'missing') state[RunState.acceptedLength] = Run.restLength;
     for (let i = RunState.length; i <= RunState.stage; i++) state[i] = 0;
     if (episode[Slot.phase] !== Phase.healthy) this.episode.improve(frame, p, checkState, Suspicion.decay);
   }
@@ -196,7 +211,13 @@ export class RunCheck implements Check {
         step = RunStep.flagged;
       }
       if (isFault) state[RunState.stage] = Stage.faulty;
-      this.weigh(frame, p, checkState, judged ? chance : warm ? 1 : this.chanceWhileWarming(p), slot);
+      this.weigh(
+        frame,
+        p,
+        checkState,
+        judged && !isSlight(state) ? chance : warm ? 1 : this.chanceWhileWarming(p),
+        slot,
+      );
     }
     traceStep(trace, p, step, length);
     if (state[RunState.stage] !== Stage.open)
@@ -216,6 +237,7 @@ export class RunCheck implements Check {
     if (length < gravePeriods) return false;
     const { habit } = this.chances;
     const score = state[RunState.score];
+    if (isSlight(state)) return score >= 2 * Run.overwhelming;
     if (length <= Run.habitFactor * habit.of(model)) return score >= Run.overwhelming;
     return score >= flagScore + Run.margin || (start <= Run.rareChance && habit.periods(model) >= Run.rareAfter);
   }
@@ -256,6 +278,10 @@ export class RunCheck implements Check {
     frame.flag(p, { type: 3, field, score, observed: length, ...named, run: { id, since: state[RunState.since] } });
   }
 }
+
+/** A small count comes to rest, or to zero, by a small step. With no time of day to go by, that says little. */
+const isSlight = (state: Float64Array): boolean =>
+  state[RunState.lastStep] > 0 && state[RunState.lastStep] <= Run.slightStep;
 
 /** How much likelier recent runs, beyond those expected, make one now. */
 function likelierBy(state: Float64Array, start: number): number {

@@ -47,7 +47,8 @@ export function worsen(state: EpisodeState, time: number, evidence: number, scat
   if (state[Slot.runSince] === 0) state[Slot.runSince] = time;
   state[Slot.runEvidence] += evidence;
   // Sound data shows most symptoms now and then, and that must not undo a recovery.
-  if (state[Slot.phase] === Phase.recovering && state[Slot.runEvidence] < Recovery.relapse) return;
+  const isSlight = state[Slot.runEvidence] < Recovery.relapse && !(state[Slot.traits] & Trait.intermittent);
+  if (state[Slot.phase] === Phase.recovering && isSlight) return;
   if (state[Slot.phase] === Phase.suspect) state[Slot.evidence] += scattered;
   else state[Slot.phase] = Phase.faulty;
   state[Slot.affected]++;

@@ -55,6 +55,11 @@ export enum Run {
   habitFactor = 3,
   /** Where runs start with no more than this chance, length alone makes a fault. Daily records give no more evidence. */
   rareChance = 0.05,
+  /** Units of its last digit within which a daily field's step to rest or to zero is that of a small count. */
+  slightStep = 10,
+  /** Periods for which a field that has always rested may rest, and the share of them kept after each that it moves in. */
+  restLength = 1e6,
+  restRetention = 0.8,
   /** Periods that must have been seen before a symptom is called rare. */
   rareAfter = 30,
   /** Decades that make a run of a rare symptom, such as round numbers, a fault. */
@@ -110,6 +115,8 @@ export enum Drift {
   mostSmoothed = 8,
   /** The share of a session, up to `gravePeriods`, for which an amount is back before it has recovered. */
   settled = 0.125,
+  /** Multiples of the furthest that an amount has strayed in two sessions, within which it is no fault. */
+  beyondHabit = 1.2,
   /** The growth that makes a suspect another episode, and rising amounts a running total. */
   outdone = 1,
   /** Where news is told apart, no quiet or busy day is larger than this: 11 times. */

@@ -38,7 +38,10 @@ export function describe(tracked: Tracked, episodes: readonly Episode[], context
   const entities = new Set(sorted.flatMap(({ entity }) => entity || []));
   incident.entities = [...new Set([...incident.entities, ...entities])];
   const isShared = incident.entities.length >= fewestShared(live) && live > 0;
-  const found = diagnose(sorted, { ...context, isShared });
+  // An amount that is stuck, say, is also too high or too low, and that is not its cause.
+  const isTelling = ({ key, symptom }: Episode) =>
+    !tracked.members[key].follows || !['low', 'high'].includes(symptom) || incident.cause !== 'frozen';
+  const found = diagnose(sorted.some(isTelling) ? sorted.filter(isTelling) : sorted, { ...context, isShared });
   const [rank, known] = [found.cause, tracked.diagnosis.cause].map((cause) => traitsOf(cause).rank);
   const isWhole = sorted.every(isShowing) && entities.size === incident.entities.length;
   // A few entities that are left, or have just come, do not speak for all.

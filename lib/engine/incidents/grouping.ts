@@ -145,7 +145,7 @@ export class Grouping {
   }
 
   /** Whether a suspect, too slight to be a fault alone, is part of an incident's shared one. */
-  isLatecomer(tracked: Tracked, episode: Episode): boolean {
+  isLatecomer(tracked: Tracked, episode: Episode, time: number): boolean {
     if (tracked.idle > 0 || episode.evidence < Pooling.joining) return false;
     return tracked.onsets.some(({ symptom, check, since, size, shared }) => {
       if (!shared || symptom !== episode.symptom) return false;
@@ -158,6 +158,12 @@ export class Grouping {
             (episode.evidence >= Pooling.driftEvidence && isWithin(this.feed, since, episode.since, this.grave)))
         );
       }
+      // A short gap or rest of its own may fall together with the fault by chance.
+      if (
+        ['missing', 'frozen', 'zero'].includes(symptom) &&
+        isWithin(this.feed, episode.since, time, Math.min(1, this.grave - 3))
+      )
+        return false;
       const reach = SYMPTOMS[symptom].onset !== 'sharp' || episode.since < since ? this.together : INCIDENTS.latecomer;
       return (
         (check === episode.check || symptom === 'shift') &&

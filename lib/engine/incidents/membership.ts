@@ -66,7 +66,7 @@ export class Membership {
     for (const episode of shared.length > 0
       ? others.filter(({ state }) => state === 'suspect').sort(byCauseFirst)
       : []) {
-      const home = shared.find((tracked) => this.grouping.isLatecomer(tracked, episode));
+      const home = shared.find((tracked) => this.grouping.isLatecomer(tracked, episode, this.time));
       if (home) this.add(home, episode, false);
     }
   }

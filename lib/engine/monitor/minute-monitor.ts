@@ -7,6 +7,7 @@ import type { SessionVerdict } from '../entity/training.js';
 import { type Episode, isShowing, SYMPTOMS } from '../episodes/episode.js';
 import { newSilenceState, type SilenceState, watchSilence } from '../episodes/feed-silence.js';
 import { type GlitchEpisode, GlitchEpisodes } from '../episodes/glitch-episodes.js';
+import { Phase, Slot } from '../episodes/machine.js';
 import { pool } from '../episodes/pooling.js';
 import { Pooling } from '../episodes/thresholds.js';
 import { newTwinState, type TwinState, Twins } from '../episodes/twins.js';
@@ -168,8 +169,8 @@ export class MinuteMonitor {
     }
     for (const entity of retired) this.twins.forget(entity);
     // The odd values of an entity that has another fault are that fault's.
-    const isAccountedFor = ({ entity, symptom }: GlitchEpisode) =>
-      retired.has(entity) || (symptom === 'erratic' && faulty.has(entity));
+    const isAccountedFor = ({ entity, symptom, numbers }: GlitchEpisode) =>
+      retired.has(entity) || (symptom === 'erratic' && numbers[Slot.phase] === Phase.suspect && faulty.has(entity));
     if (retired.size + faulty.size > 0) this.glitchEpisodes.forget(isAccountedFor);
     const isUnseen = (entity: string) => tally[Column.records] + tally[Column.unreadable] === 0 || unseen.has(entity);
     return this.glitchEpisodes.advance(session, period, glitches, tally[Column.live], isUnseen);
