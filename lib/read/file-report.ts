@@ -10,6 +10,8 @@ export interface FileReport {
   skipped?: string;
   /** Why the file, or the rest of it, cannot be used, and the setting that settles it. Rows already emitted stand. */
   refused?: string;
+  /** The date in its path, if it holds no rows. */
+  emptyOn?: string;
   /** The normalised header, or the name of a headerless layout. */
   header?: string;
   /** What a recognised layout supplied. Files of a kind give the same texts. */

@@ -1,6 +1,7 @@
 import type { Feed } from '../feed/feed.js';
 import type { Rows } from '../feed/rows.js';
 import { Conventions } from './conventions.js';
+import { dateInPath } from './entity-path.js';
 import type { FileReport } from './file-report.js';
 import { findHeader, type Heading } from './find-header.js';
 import { headerOf, looksLikeData } from './header.js';
@@ -99,6 +100,10 @@ export async function readFile(
   );
   const report = ledger.close();
   if (refusal) report[refusal instanceof NotData && report.rows === 0 ? 'skipped' : 'refused'] = refusal.message;
-  else if (report.rows === 0) report.refused = 'it holds no rows';
+  else if (report.rows === 0) {
+    // The clock judges the periods of a dated file. Nothing else would miss the entity of an undated one.
+    report.emptyOn = dateInPath(path);
+    if (!report.emptyOn) report.refused = 'it holds no rows';
+  }
   return report;
 }

@@ -1,3 +1,4 @@
+import { parseColumns } from '../feed/columns.js';
 import { UserError } from '../feed/errors.js';
 import { Feed } from '../feed/feed.js';
 import type { ReferenceRow } from '../feed/rows.js';
@@ -35,6 +36,8 @@ export async function readReference(
     bytes,
     daily,
     (rows) => {
+      const { absent } = parseColumns(rows.columns ?? '\n');
+      if (absent.length > 0) throw refuse(`it has no column for ${absent.join(', ')}`);
       for (let at = 0; at < rows.count; at++) {
         const symbol = rows.entities[rows.entity[at]];
         const day = daily.zone.dayOf(rows.time[at]);

@@ -21,11 +21,17 @@ export function instantOf(feed: Feed, until: Until, now = Date.now()): number {
   return Math.min(isDate ? feed.zone.instantOf((dayOf(until.trim()) + 1) * DAY) : time.toMillis(), now);
 }
 
-/** Without `until`, the last row's session is due whole if the calendar closes it and that close is past. */
-export function dueUntil(feed: Feed, last: number, until?: Until, now = Date.now()): number {
+/**
+ * Without `until`, the last row's session is due whole if the calendar closes it and that close is past. So is the day
+ * of a later file that came without a row.
+ */
+export function dueUntil(feed: Feed, last: number, lastEmpty: string, until?: Until, now = Date.now()): number {
   if (until !== undefined) return instantOf(feed, until, now);
-  const session = Number.isFinite(last) && !feed.calendar.neverCloses ? feed.calendar.locate(last)?.session : undefined;
-  return session && session.starts[session.due] <= now ? session.starts[session.due] : last;
+  if (!Number.isFinite(last)) return last;
+  const session = feed.calendar.neverCloses ? undefined : feed.calendar.locate(last)?.session;
+  const isLater = dayOf(lastEmpty) > feed.zone.dayOf(last);
+  const ends = [session?.starts[session.due], isLater ? instantOf(feed, lastEmpty, Infinity) : undefined];
+  return Math.max(last, ...ends.filter((end) => end !== undefined).filter((end) => end <= now));
 }
 
 /** The periods from the first row's on, up to the last row's or the last that ends by `until`, session by session. */

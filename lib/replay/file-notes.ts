@@ -16,6 +16,8 @@ export interface FileNotesData {
   rejections: Rejection[];
   skipped: { file: string; reason: string }[];
   refused: { file: string; reason: string }[];
+  /** The latest date of a file that holds no rows, or empty. */
+  lastEmpty: string;
   headers: Map<string, Remark>;
   assumptions: Map<string, Remark>;
   warnings: Map<string, Remark>;
@@ -36,12 +38,16 @@ export class FileNotes {
     rejections: [],
     skipped: [],
     refused: [],
+    lastEmpty: '',
     headers: new Map(),
     assumptions: new Map(),
     warnings: new Map(),
   };
 
-  add(number: number, { file, rows, rejections, skipped, refused, header, assumptions, warnings }: FileReport): void {
+  add(
+    number: number,
+    { file, rows, rejections, skipped, refused, emptyOn = '', header, assumptions, warnings }: FileReport,
+  ): void {
     const { data } = this;
     if (skipped) {
       data.skipped.push({ file, reason: skipped });
@@ -50,6 +56,7 @@ export class FileNotes {
     data.files++;
     data.rows += rows;
     if (refused) data.refused.push({ file, reason: refused });
+    if (emptyOn > data.lastEmpty) data.lastEmpty = emptyOn;
     for (const rejection of rejections) data.rejections.push(rejection);
     const texts = { headers: header === undefined ? [] : [header], assumptions, warnings };
     for (const kind of REMARKS)
@@ -61,6 +68,7 @@ export class FileNotes {
     const byFile = (a: { file: string }, b: { file: string }) => compareText(a.file, b.file);
     data.files += other.files;
     data.rows += other.rows;
+    if (other.lastEmpty > data.lastEmpty) data.lastEmpty = other.lastEmpty;
     data.rejections = data.rejections.concat(other.rejections).sort(byFile);
     data.skipped = data.skipped.concat(other.skipped).sort(byFile);
     data.refused = data.refused.concat(other.refused).sort(byFile);

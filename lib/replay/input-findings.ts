@@ -39,7 +39,7 @@ export function inputIncident({ feed, notes, unplaced, first, last }: Intake, en
     severity: 'warning',
     started: time,
     detected: time,
-    summary: `${counted(new Set(lost.map(({ file }) => file)).size, 'file')} could not be read in full`,
+    summary: `${counted(new Set(lost.map(({ file }) => file)).size, 'file')} could not be checked in full`,
     explanation: `${lost[0].file}: ${lost[0].reason}`,
     alerted: true,
     entities: [],

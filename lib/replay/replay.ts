@@ -35,7 +35,7 @@ export class Replay {
   ) {
     const { feed, notes, outOfSession } = intake;
     const rejected = notes.rejections.length;
-    this.until = dueUntil(feed, intake.last, options.until);
+    this.until = dueUntil(feed, intake.last, notes.lastEmpty, options.until);
     this.minutes = new MinuteMonitor(feed);
     this.hours = new HourMonitor(feed);
     this.counts = { ...noRows(), rows: outOfSession + rejected, outOfSession, rejected };

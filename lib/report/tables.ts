@@ -76,7 +76,7 @@ export function incidentJson(feed: Feed, incident: Incident) {
     explanation,
     entities,
     names: entities.map((entity) => feed.nameOf(entity)),
-    ongoing: incident.ongoing ?? (incident.resolution === 'recovered' ? [] : entities),
+    ongoing: incident.ongoing ?? null,
     fields: incident.fields ?? [],
     advice: incident.advice || null,
     resolution: incident.resolution ?? null,

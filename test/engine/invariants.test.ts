@@ -100,7 +100,7 @@ describe.each(variants)('with %j', (settings) => {
         expect(new Set(summaries)).toEqual(new Set(outcomes[period].summaries));
         monitorState = stored(resumed.state);
       }
-      whole.learn(monitor.endSession());
+      whole.learn(monitor.endSession(session));
     }
   });
 });
@@ -113,7 +113,7 @@ describe('stored state', () => {
     for (const date of dates.slice(0, sessions)) {
       const session = feed.calendar.session(dayOf(date));
       shard.scoreSession(session, 0, session.periods, recordsOf(feed, placed(feed, records, date)));
-      shard.learn({ faultyPeriods: [], feedAlive: true });
+      shard.learn({ exclusions: [], feedAlive: true });
     }
     return shard;
   }
@@ -125,25 +125,25 @@ describe('stored state', () => {
           ? { ...record, values: { ...record.values, volume: factor * record.values.volume } }
           : record,
       );
-    const faultyPeriods = Array.from({ length: 11 }, (_, i) => 380 + i);
+    const exclusions = ['101', '102', '103'].map((entity) => [entity, '', 380, 391]);
     function baseline(factor, verdict, portrayed = [], ending = {}) {
       const feed = new Feed(resolveSettings());
       const shard = trained(6);
       const session = feed.calendar.session(dayOf(dates[6]));
       shard.scoreSession(session, 0, session.periods, recordsOf(feed, surged(feed, factor)), ending);
       for (const entity of portrayed) shard.retrace(entity, () => {});
-      shard.learn({ faultyPeriods: [], feedAlive: true, ...verdict });
+      shard.learn({ exclusions: [], feedAlive: true, ...verdict });
       return Buffer.concat([shard.save('model'), shard.save('memory')]);
     }
 
-    it('holds nothing of the periods that the feed layer calls faulty', () => {
+    it('holds nothing of the periods that the monitor calls faulty', () => {
       expect(baseline(50, {}).equals(baseline(1, {}))).toBe(false);
-      expect(baseline(50, { faultyPeriods }).equals(baseline(1, { faultyPeriods }))).toBe(true);
+      expect(baseline(50, { exclusions }).equals(baseline(1, { exclusions }))).toBe(true);
     });
 
     it('is the same whether or not the verdict was known beforehand', () => {
-      const known = baseline(50, { faultyPeriods }, [], { verdict: { faultyPeriods, feedAlive: true } });
-      expect(known.equals(baseline(50, { faultyPeriods }))).toBe(true);
+      const known = baseline(50, { exclusions }, [], { verdict: { exclusions, feedAlive: true } });
+      expect(known.equals(baseline(50, { exclusions }))).toBe(true);
     });
 
     it('is the same whether or not an entity was drawn', () => {
@@ -177,7 +177,7 @@ describe('stored state', () => {
 
   it('is refused when a later release wrote it', () => {
     const bytes = Buffer.from(trained(1).save('state'));
-    bytes.write('"format":2', bytes.indexOf('"format":1'));
+    bytes.write('"format":3', bytes.indexOf('"format":2'));
     expect(() => trained(0).restore('state', bytes)).toThrow(NewerFormatError);
   });
 });

@@ -148,9 +148,12 @@ describe('columns', () => {
     }
   });
 
-  it('may be absent only for a field that is not required', async () => {
+  it('are read without a few of the fields, and refused without most', async () => {
     const text = lines('time,open,high,low,close', '2024-07-01 09:30,1,2,3,4');
-    expect((await read(text)).refused).toMatch(/no column for volume.*required: false/);
+    expect((await read(text)).records[0].values).toEqual([1, 2, 3, 4, Number.NaN]);
+    expect((await read(lines('time,close', '2024-07-01 09:30,4'))).refused).toMatch(
+      /no column for open.*required: false/,
+    );
     const { records } = await read(text, {
       settings: { preset: 'minute-bars', fields: { volume: { required: false } } },
     });

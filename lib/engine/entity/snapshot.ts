@@ -1,6 +1,7 @@
+import { migrateNumbers } from '../format-1.js';
 import type { Blocks, Entity, Part } from './entity.js';
 
-const FORMAT = 1;
+const FORMAT = 2;
 
 /** Stored data that a later release wrote. Carrying on would damage it. */
 export class NewerFormatError extends Error {
@@ -39,8 +40,10 @@ export function decodePart(bytes: Uint8Array, part: Part, blocks: Blocks, entity
   }
   // A copy, since typed arrays must be aligned.
   const { buffer } = new Uint8Array(bytes.subarray(4 + length));
-  const stored = part === 'state' ? new Float64Array(buffer) : new Float32Array(buffer);
-  const moves = matchBlocks(header.blocks, blocks);
+  const numbers = part === 'state' ? new Float64Array(buffer) : new Float32Array(buffer);
+  const { stored, layout } =
+    header.format < FORMAT ? migrated(header, part, numbers) : { stored: numbers, layout: header.blocks };
+  const moves = matchBlocks(layout, blocks);
   const each = stored.length / header.entities.length;
   for (const [i, id] of header.entities.entries()) {
     const entity = entityOf(id);
@@ -48,6 +51,22 @@ export function decodePart(bytes: Uint8Array, part: Part, blocks: Blocks, entity
       entity[part].set(stored.subarray(i * each + from, i * each + from + size), to);
     if (header.sources) entity.lastSource = { file: header.sources[i][0], line: header.sources[i][1] };
   }
+}
+
+function migrated({ blocks, entities }: Header, part: Part, numbers: Float32Array | Float64Array) {
+  let at = 0;
+  let layout = blocks;
+  const all = entities.flatMap(() => {
+    const own = new Map<string, number[]>();
+    for (const { id, size } of blocks) {
+      own.set(id, Array.from(numbers.subarray(at, at + size)));
+      at += size;
+    }
+    migrateNumbers(part, own);
+    layout = Array.from(own, ([id, { length }]) => ({ id, size: length }));
+    return [...own.values()].flat();
+  });
+  return { stored: Float64Array.from(all), layout };
 }
 
 function matchBlocks(stored: Blocks, current: Blocks): { from: number; to: number; size: number }[] {

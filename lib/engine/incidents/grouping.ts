@@ -48,6 +48,12 @@ export class Grouping {
   tie(tracked: Tracked, members: readonly Member[], episode: Episode): 'follows' | 'together' | undefined {
     if (members.some(({ released, symptom, idle }) => released && symptom === episode.symptom && idle <= 0))
       return undefined;
+    if (tracked.fault) {
+      const { entities, fields = [], alerted } = tracked.incident;
+      if (alerted && episode.symptom === 'duplicate' && tracked.incident.cause === 'duplicates') return 'follows';
+      const isSame = alerted && entities.includes(episode.entity) && fields.includes(episode.field);
+      return isSame && ['low', 'high', 'erratic'].includes(episode.symptom) ? 'follows' : undefined;
+    }
     const present = members.filter((member) => isPresent(member) && member.state !== 'accepted');
     if (!isOpen(tracked) || present.length === 0) return undefined;
     const { cause, fields } = tracked.diagnosis;

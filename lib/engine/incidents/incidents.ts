@@ -7,7 +7,7 @@ import { type Alert, type Incident, isAtLeast } from '../findings.js';
 import { describe, type FeedContext, summarise } from './describe.js';
 import type { FeedFault } from './feed-fault.js';
 import { expectDaily, Membership } from './membership.js';
-import { type Audience, message, notify } from './messages.js';
+import { type Audience, explain, message, notify } from './messages.js';
 import { INCIDENTS } from './thresholds.js';
 import { holds, isLive, isOpen, isPresent, newTracked, shows, type Tracked } from './tracked.js';
 
@@ -59,7 +59,9 @@ export class Incidents {
     if (loose.length > 0) membership.place(loose, tick.pool?.(loose) ?? []);
     this.joined = membership.joined;
     for (const tracked of membership.changed) {
-      if (isOpen(tracked)) describe(tracked, membership.episodes.get(tracked) ?? [], { feed, live, records, columns });
+      if (!isOpen(tracked) || tracked.fault) continue;
+      describe(tracked, membership.episodes.get(tracked) ?? [], { feed, live, records, columns });
+      if (tracked.incident.alerted) explain(feed, tracked);
     }
     const reported = new Set(tick.faults.map((fault) => this.report(fault, time)));
 
@@ -97,20 +99,7 @@ export class Incidents {
   }
 
   private report(fault: FeedFault, time: number): Tracked {
-    const {
-      key,
-      since,
-      biases,
-      neverNormal,
-      quiet,
-      kind,
-      cause,
-      severity,
-      summary,
-      explanation,
-      advice,
-      fields = [],
-    } = fault;
+    const { key, since, biases, neverNormal, kind, cause, severity, summary, explanation, advice, fields = [] } = fault;
     const { entities = [], checks = [], resolveAfterTicks = INCIDENTS.quietTicks, observed, expected, file } = fault;
     const known = this.tracked.find(
       (one) => isLive(one) && one.fault && one.incident.kind === kind && one.fault.key === key,
@@ -118,6 +107,8 @@ export class Incidents {
     const tracked = known ?? newTracked(time, since);
     const { incident } = tracked;
     if (!known) this.tracked.push(tracked);
+    const cover = incident.alerted ? undefined : this.explainer(fault);
+    const quiet = cover ? `Part of ${cover.id}.` : fault.quiet;
     // It is quiet only if it has been so all along.
     tracked.fault = {
       key,
@@ -134,6 +125,18 @@ export class Incidents {
       tracked.diagnosis = { cause, kind, fields, headline: [summary], explanation, advice };
     } else if (entities.length > 0) incident.entities = [...new Set([...incident.entities, ...entities])];
     return tracked;
+  }
+
+  /** The incident that has told of a fault already: of repeated rows, or of the same field in all of its entities. */
+  private explainer({ cause, entities = [], fields = [] }: FeedFault): Incident | undefined {
+    if (cause === 'duplicates') return this.open.find((incident) => incident.cause === cause && incident.alerted);
+    if (entities.length === 0 || fields.length === 0) return undefined;
+    return this.tracked.find(({ incident, members, fault }) => {
+      const named = Object.values(members).filter(
+        (member) => isPresent(member) && ['', ...fields].includes(member.field),
+      );
+      return !fault && incident.alerted && entities.every((id) => named.some(({ entity }) => entity === id));
+    })?.incident;
   }
 
   private step(tracked: Tracked, tick: Tick, isReported: boolean, alerts: Alert[]): void {

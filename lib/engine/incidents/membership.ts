@@ -35,7 +35,7 @@ export class Membership {
 
   /** Brings the members up to date, and returns the episodes that show and are in no incident. */
   update(episodes: readonly Episode[]): Episode[] {
-    const live = this.all.filter((tracked) => isLive(tracked) && !tracked.fault);
+    const live = this.all.filter((tracked) => isLive(tracked));
     const ended = this.all.filter((tracked) => !isLive(tracked));
     const loose: Episode[] = [];
     for (const episode of episodes) {
@@ -96,7 +96,7 @@ export class Membership {
   }
 
   private placeByEntity(group: readonly Episode[]): boolean {
-    for (const tracked of this.all.filter((one) => isOpen(one) && !one.fault)) {
+    for (const tracked of this.all.filter(isOpen)) {
       const members = this.membersOf(tracked);
       const ties = group.map((episode) => this.grouping.tie(tracked, members.get(episode.entity) ?? [], episode));
       if (2 * ties.filter(Boolean).length < group.length) continue;

@@ -46,6 +46,15 @@ function excuseFor(tracked: Tracked, { feed, time, overrides }: Audience): { tex
   return text ? { text, ...(muted && { muted: true }) } : undefined;
 }
 
+/** Says what its entities have in common and why it is likely to have happened, and names any further symptoms. */
+export function explain(feed: Feed, tracked: Tracked): void {
+  const { incident, diagnosis, checks } = tracked;
+  const others = symptomsOf(tracked).length > 1 ? `Several checks fail at once: ${checks.join(', ')}.` : '';
+  incident.explanation = [commonTrait(feed, incident.entities), diagnosis.explanation, others]
+    .filter(Boolean)
+    .join(' ');
+}
+
 function isNews(tracked: Tracked, told: Told, now: Told, feed: Feed): boolean {
   const scales = [told.cause, now.cause].every((cause) => cause === 'scale' || cause === 'shift');
   if ((now.cause !== told.cause && !scales) || now.recurs !== told.recurs) return true;
@@ -59,7 +68,7 @@ function isNews(tracked: Tracked, told: Told, now: Told, feed: Feed): boolean {
 /** The message that an incident which is showing calls for, if any. An excuse holds it back for as long as that lasts. */
 export function notify(tracked: Tracked, audience: Audience): Alert | undefined {
   const { feed, time } = audience;
-  const { incident, told, diagnosis, recurrence } = tracked;
+  const { incident, told, recurrence } = tracked;
   const { severity, cause } = incident;
   const entities = (incident.ongoing ?? incident.entities).length;
   const now: Told = {
@@ -75,13 +84,7 @@ export function notify(tracked: Tracked, audience: Audience): Alert | undefined 
   const excuse = excuseFor(tracked, audience);
   if (excuse && !incident.alerted) Object.assign(incident, { explanation: excuse.text, muted: excuse.muted });
   if (excuse) return undefined;
-  const others =
-    now.symptoms.length > 1
-      ? `The ${feed.settings.words.record} shows several faults: ${tracked.checks.join(', ')}.`
-      : '';
-  incident.explanation = [commonTrait(feed, incident.entities), diagnosis.explanation, others]
-    .filter(Boolean)
-    .join(' ');
+  explain(feed, tracked);
   Object.assign(incident, { alerted: true, muted: undefined });
   tracked.told = { ...now, symptoms: [...new Set([...(told?.symptoms ?? []), ...now.symptoms])] };
   return message(tracked, told ? 'escalated' : 'opened', time, told && !isGraver);

@@ -1,9 +1,13 @@
 import { createHash, randomBytes } from 'node:crypto';
 import { constants, deflateRawSync, inflateRawSync } from 'node:zlib';
 import { NewerFormatError } from '../../engine/entity/snapshot.js';
+import { migrateObject } from '../../engine/format-1.js';
 
 /** The first byte of every stored value. */
-export const FORMAT = 1;
+export const FORMAT = 2;
+
+/** The values that were unpacked from format 1. */
+const ofFormat1 = new WeakSet<Buffer>();
 
 export const pack = (bytes: Uint8Array): Buffer =>
   Buffer.concat([Uint8Array.of(FORMAT), deflateRawSync(bytes, { level: constants.Z_BEST_SPEED })]);
@@ -14,7 +18,9 @@ export function unpack(packed: Uint8Array): Buffer {
       `The table holds format ${packed[0]}, and this release reads up to ${FORMAT}. Deploy the newer release again.`,
     );
   }
-  return inflateRawSync(packed.subarray(1), { chunkSize: Math.max(1024, 4 * packed.length) });
+  const bytes = inflateRawSync(packed.subarray(1), { chunkSize: Math.max(1024, 4 * packed.length) });
+  if (packed[0] === 1) ofFormat1.add(bytes);
+  return bytes;
 }
 
 // JSON has no NaN, Infinity or typed array, so each is stored as an object with one of these keys.
@@ -33,8 +39,13 @@ function reviver(_key: string, value: Record<string, unknown> | null): unknown {
 
 export const toJson = (value: unknown): Buffer => Buffer.from(JSON.stringify(value, replacer));
 
+function migrating(key: string, stored: Record<string, unknown> | null): unknown {
+  const value = reviver(key, stored);
+  return stored && value === stored && typeof stored === 'object' ? migrateObject(stored) : value;
+}
+
 export const fromJson = <T>(bytes: Buffer): T =>
-  JSON.parse(bytes.toString(), bytes.includes('{"$') ? reviver : undefined);
+  JSON.parse(bytes.toString(), ofFormat1.has(bytes) ? migrating : bytes.includes('{"$') ? reviver : undefined);
 
 export const newId = (): string => randomBytes(9).toString('base64url');
 

@@ -39,7 +39,7 @@ describe('the cross-check', () => {
       period: Uint16Array.of(0, 1),
       values: Float64Array.of(7, 3, 99, 4),
     });
-    expect(shards[0].learn({ faultyPeriods: [], feedAlive: true })[0].totals).toEqual({ x: 7 });
+    expect(shards[0].learn({ exclusions: [], feedAlive: true })[0].totals).toEqual({ x: 7 });
   });
 
   it('names an adjusted reference once, and still finds an error under it', () => {
@@ -69,11 +69,11 @@ describe('the cross-check', () => {
     expect(outcome).toMatchObject({ violations: [], unmatchedSymbols: ['XOM'], unreferenced: ['HAL'] });
   });
 
-  it('signals when a quarter of the entities disagree', () => {
+  it('faults when a quarter of the entities disagree', () => {
     const day = (wrong) =>
       Object.fromEntries([...'ABCDEFGHIJKL'].map((id, i) => [id, [range(i < wrong ? 110 : 100, 90), range(100, 90)]]));
-    expect(crossChecks('{}', day(2))[0].signals).toEqual([]);
-    expect(crossChecks('{}', day(3))[0].signals).toMatchObject([{ kind: 'reference', entities: ['A', 'B', 'C'] }]);
+    expect(crossChecks('{}', day(2))[0].faults).toEqual([]);
+    expect(crossChecks('{}', day(3))[0].faults).toMatchObject([{ kind: 'reference', entities: ['A', 'B', 'C'] }]);
   });
 });
 
@@ -82,9 +82,9 @@ describe('a rule of agreement with the reference', () => {
   const day = { A: [{ volume: 96 }, { volume: 100 }], B: [{ volume: 90 }, { volume: 100 }], C: [{ volume: 9 }, {}] };
 
   it('has its own name, tolerance and severity, and is never learned away', () => {
-    for (const { violations, signals } of crossChecks(rule('severity: critical'), day, day, day)) {
+    for (const { violations, faults } of crossChecks(rule('severity: critical'), day, day, day)) {
       expect(violations).toMatchObject([{ entity: 'B', check: 'all-shares', type: 4, low: 95, high: 105 }]);
-      expect(signals).toMatchObject([{ severity: 'critical', summary: 'Rule all-shares is broken by B' }]);
+      expect(faults).toMatchObject([{ severity: 'critical', summary: 'Rule all-shares is broken by B' }]);
     }
   });
 

@@ -74,7 +74,7 @@ export function run(feed, given, { shards = 1, stepwise = false, final = true, r
       outcomes.push(monitor.seal(session, p, mergeResults(byShard.map((periods) => periods[p]))));
       if (stepwise) monitor = new MinuteMonitor(feed, JSON.parse(JSON.stringify(monitor.state)));
     }
-    const verdict = monitor.endSession();
+    const verdict = monitor.endSession(session);
     for (const whole of wholes) whole.learn(verdict);
   }
   const [glitches, explained, alerts] = ['glitches', 'explained', 'alerts'].map((key) =>

@@ -9,11 +9,11 @@ import { Random } from '../../../lib/simulate/random.js';
 const feed = new Feed(resolveSettings({ calendar: { name: 'nyse', close: '12:00' } }));
 const STOCKS = 40;
 
-/** Plays sessions of uploads, and returns the signals of the last. `last` changes its periods. */
-function signalsOf(sessions, last) {
+/** Plays sessions of uploads, and returns the faults of the last. `last` changes its periods. */
+function faultsOf(sessions, last) {
   const monitor = new UploadMonitor(feed, newUploadState(), 0);
   const random = new Random(1);
-  const signals = [];
+  const faults = [];
   let session = feed.calendar.after(dayOf('2024-03-03'));
   for (let left = sessions; left > 0; left--, session = feed.calendar.after(session.day)) {
     for (let period = 0; period < session.due; period++) {
@@ -25,17 +25,17 @@ function signalsOf(sessions, last) {
       for (let i = 0; i < late; i++) monitor.afterSeal(session, 'late', record, end);
       monitor.countedTo = countedTo;
       const extras = monitor.review(session, period, [files, STOCKS], [], NO_OVERRIDES);
-      signals.push(...extras.signals.map((signal) => ({ ...signal, period })));
+      faults.push(...extras.faults.map((fault) => ({ ...fault, period })));
     }
   }
-  return signals;
+  return faults;
 }
 
 describe('arrivals', () => {
   it('are quiet on a sound feed, in a short burst, and while warming up', () => {
-    expect(signalsOf(12, () => ({}))).toEqual([]);
-    expect(signalsOf(8, (period) => period >= 60 && period < 63 && { files: 200 })).toEqual([]);
-    expect(signalsOf(3, () => ({ files: 200 }))).toEqual([]);
+    expect(faultsOf(12, () => ({}))).toEqual([]);
+    expect(faultsOf(8, (period) => period >= 60 && period < 63 && { files: 200 })).toEqual([]);
+    expect(faultsOf(3, () => ({ files: 200 }))).toEqual([]);
   });
 
   it.each([
@@ -44,17 +44,17 @@ describe('arrivals', () => {
     [{ bytes: 30 }, 'Fewer bytes than usual'],
     [{ delay: 40 }, 'Files are arriving later than usual'],
   ])('notice %o in its fifth period', (change, summary) => {
-    const [signal] = signalsOf(8, (period) => period >= 60 && change);
-    expect(signal).toMatchObject({ period: 64, summary: expect.stringContaining(summary) });
+    const [fault] = faultsOf(8, (period) => period >= 60 && change);
+    expect(fault).toMatchObject({ period: 64, summary: expect.stringContaining(summary) });
   });
 
   it('are not judged while the monitor has yet to count them', () => {
-    expect(signalsOf(8, () => ({ files: 0, countedTo: 0 }))).toEqual([]);
+    expect(faultsOf(8, () => ({ files: 0, countedTo: 0 }))).toEqual([]);
   });
 });
 
 describe('lateness', () => {
-  const periodsOf = (last) => signalsOf(1, last).map(({ period }) => period);
+  const periodsOf = (last) => faultsOf(1, last).map(({ period }) => period);
 
   it('takes neither a backlog that is caught up nor a few stragglers for a habit', () => {
     expect(
