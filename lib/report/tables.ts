@@ -66,7 +66,6 @@ export function incidentJson(feed: Feed, incident: Incident) {
   return {
     id,
     kind,
-    cause: incident.cause,
     severity,
     started,
     detected,
@@ -76,6 +75,7 @@ export function incidentJson(feed: Feed, incident: Incident) {
     explanation,
     entities,
     names: entities.map((entity) => feed.nameOf(entity)),
+    cause: incident.cause,
     ongoing: incident.ongoing ?? null,
     fields: incident.fields ?? [],
     advice: incident.advice || null,

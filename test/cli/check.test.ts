@@ -5,6 +5,7 @@ import { writeSimulation } from '../../lib/simulate/write.js';
 import { check, feedwatch, resultsIn, scratch } from '../support/command.js';
 
 const RESULTS = [
+  'alerts.jsonl',
   'entities.csv',
   'explained.csv',
   'glitches.csv',
@@ -14,6 +15,7 @@ const RESULTS = [
   'summary.json',
 ];
 const HEADER = 'time,open,high,low,close,volume';
+const UNTIL = ['--until', '2024-03-04 09:31'];
 const bar = (clock, close = 10, date = '2024-03-04') => `${date} ${clock},10,11,9,${close},100`;
 
 function folderWith(files) {
@@ -143,7 +145,7 @@ describe('a simulated feed', () => {
 
 describe('the exit status', () => {
   const statusOf = (lines, ...more) =>
-    feedwatch(['check', folderWith({ 'HAL.csv': lines }), '--out', scratch(), ...more]).status;
+    feedwatch(['check', folderWith({ 'HAL.csv': lines }), '--out', scratch(), ...UNTIL, ...more]).status;
   const duplicated = [HEADER, bar('09:30'), bar('09:30')];
 
   it('is 1 only when --fail-on is met', () => {
@@ -196,7 +198,7 @@ describe("the user's files", () => {
     const folder = folderWith({ 'HAL.csv': [HEADER, bar('09:30')] });
     mkdirSync(join(folder, 'more'));
     writeFileSync(join(folder, 'more', 'XOM.csv.gz'), Buffer.from([0x1f, 0x8b, 8, 0, 0]));
-    const { summary, glitches, alerts } = check(folder);
+    const { summary, glitches, alerts } = check(folder, ...UNTIL);
     expect(summary.accepted).toBe(1);
     expect([glitches[0].check, glitches[0].file, alerts[0].kind]).toEqual([
       'file',

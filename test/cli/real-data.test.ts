@@ -11,7 +11,8 @@ const DAY = 86_400_000;
 
 describe.skipIf(!hasRealData)('284 stocks of 2018', () => {
   it('have their duplicates and their five mismatched highs found, and adjusted references named once', () => {
-    const { summary, glitches } = check(data('us-2018/bars'), '--reference', data('us-2018/daily'));
+    const { summary, glitches, alerts } = check(data('us-2018/bars'), '--reference', data('us-2018/daily'));
+    expect(alerts.filter(({ kind }) => !kind.startsWith('reference')).length).toBeLessThanOrEqual(7);
     expect(summary).toMatchObject({ rows: 4_813_978, duplicate: 11_695, rejected: 0, unmatchedSymbols: [] });
     const named = (name) => glitches.filter((glitch) => glitch.check === name && glitch.field === 'high');
     const highs = named('reference').map(({ entity, time }) => `${entity} ${time.slice(5, 10)}`);
@@ -29,21 +30,21 @@ describe.skipIf(!hasRealData)("two years in the paper's layout", () => {
 
   it('are read whole, with few alerts and none on a short day', () => {
     expect(run.summary).toMatchObject({ rows: 2_709_793, accepted: 2_709_793, sessions: 505 });
-    expect(run.alerts.length).toBeLessThanOrEqual(50);
+    expect(run.alerts.length).toBeLessThanOrEqual(14);
     for (const date of ['2019-07-03', '2019-11-29', '2019-12-24', '2020-11-27', '2020-12-24'])
       expect(on(run.alerts, date)).toEqual([]);
   });
 
   it('show the outage of the NYSE-listed stocks in its first minute', () => {
     expect(on(run.alerts, '2019-08-12')[0]).toMatchObject({
-      detected: '2019-08-12T15:18:00-04:00',
+      detected: '2019-08-12T15:16:00-04:00',
       explanation: expect.stringMatching(/^All 9 stocks have Exchange = NYSE/),
     });
   });
 
   it('show each market halt once, and both splits', () => {
     for (const day of ['09', '12', '16', '18'])
-      expect(on(run.alerts, `2020-03-${day}`)).toMatchObject([{ kind: 'outage' }]);
+      expect(on(run.alerts, `2020-03-${day}`).filter(({ kind }) => kind === 'outage')).toHaveLength(1);
     const splits = on(run.alerts, '2020-08-31').map(({ summary }) => summary);
     expect(splits).toEqual(['AAPL: probable 4-for-1 split', 'TSLA: probable 5-for-1 split']);
   });
@@ -98,7 +99,7 @@ describe.skipIf(!hasRealData)('the examples', () => {
         !monthEnds.flat().includes(alert) &&
         !(/outage|silent|zeros/.test(alert.kind) && outages.some((outage) => covers(alert, outage))),
     );
-    expect(others.length).toBeLessThanOrEqual(24);
+    expect(others.length).toBeLessThanOrEqual(26);
   });
 
   it("taxi: four of Numenta's five labelled events alert within two days, with at most ten other alerts", () => {

@@ -26,7 +26,7 @@ function learn(sample, ...options) {
   const { summary, glitches } = check(sample, '--config', config);
   expect(summary.rows).toBeGreaterThan(0);
   expect(summary).toMatchObject({ accepted: summary.rows - summary.duplicate, rejected: 0 });
-  expect(glitches.filter(({ type }) => type <= 2).slice(0, 3)).toEqual([]);
+  expect(glitches.filter(({ type, detail }) => type <= 2 && detail !== 'it holds no rows').slice(0, 3)).toEqual([]);
   const text = readFileSync(config, 'utf8');
   return { config, text, settings: parse(text), summary, glitches };
 }

@@ -120,7 +120,7 @@ describe('for any input', () => {
           line += kind === 'twoLines' ? 2 : 1;
         }
         const { records, rejections, refused } = await read(text.replaceAll('\n', end), { settings: counts() });
-        expect(refused).toBeUndefined();
+        expect(refused).toBe(expected.accepted.length + expected.rejected.length > 0 ? undefined : 'it holds no rows');
         expect(records.map(({ line }) => line).join()).toBe(expected.accepted.join());
         expect(records.map(({ values }) => values[0]).join()).toBe(expected.accepted.join());
         expect(rejections.map(({ line }) => line).join()).toBe(expected.rejected.join());

@@ -50,9 +50,9 @@ describe('JSON', () => {
     expect(records.map(({ line }) => line)).toEqual([4, 12]);
   });
 
-  it('is refused when it is cut short, and has no rows when it is an empty list', async () => {
+  it('is refused when it is cut short, or is an empty list', async () => {
     expect((await read(JSON.stringify(RECORDS, null, 1).slice(0, -20))).refused).toContain('not valid JSON');
-    expect(contentOf(await read('[]', { path: 'AAA.json' }))).toEqual({ records: [], rejections: [] });
+    expect((await read('[]', { path: 'AAA.json' })).refused).toBe('it holds no rows');
   });
 });
 
@@ -204,7 +204,11 @@ describe('what is not data', () => {
     expect((await read(text)).refused).toContain(why);
   });
 
-  it('a header alone is no fault', async () => {
-    expect(contentOf(await read(lines(HEADER)))).toEqual({ records: [], rejections: [] });
+  it('a header alone is refused, unless the name dates it, as a quiet minute or day would be', async () => {
+    expect((await read(lines(HEADER))).refused).toBe('it holds no rows');
+    expect(contentOf(await read(lines(HEADER), { path: '2024-03-04/AAA.csv' }))).toEqual({
+      records: [],
+      rejections: [],
+    });
   });
 });

@@ -25,19 +25,24 @@ describe.skipIf(!existsSync(DATA))('real files', () => {
     ],
     ['bikes-2024', counts(bikes), 401_475, 12],
     ['taxi', { period: '30m', fields: { value: {} } }, 10_320, 1],
-  ])('in %s are read whole, with no complaint', { timeout: 60_000 }, async (folder, settings, rows, entities) => {
-    const feed = feedOf(settings);
-    const names = new Set();
-    let total = 0;
-    for (const { path } of listFiles([`${DATA}/${folder}`])) {
-      const report = await readFile(path, readFileSync(path), feed, (batch) => {
-        for (const name of batch.entities) names.add(name);
-      });
-      expect([report.rejections, report.warnings, report.refused]).toEqual([[], [], undefined]);
-      total += report.rows;
-    }
-    expect([total, names.size]).toEqual([rows, entities]);
-  });
+  ])(
+    'in %s are read whole, with no complaint but of an empty file',
+    { timeout: 60_000 },
+    async (folder, settings, rows, entities) => {
+      const feed = feedOf(settings);
+      const names = new Set();
+      let total = 0;
+      for (const { path } of listFiles([`${DATA}/${folder}`])) {
+        const report = await readFile(path, readFileSync(path), feed, (batch) => {
+          for (const name of batch.entities) names.add(name);
+        });
+        const refused = path.endsWith('NIFTYJUNIOR.csv.gz') ? 'it holds no rows' : undefined;
+        expect([report.rejections, report.warnings, report.refused]).toEqual([[], [], refused]);
+        total += report.rows;
+      }
+      expect([total, names.size]).toEqual([rows, entities]);
+    },
+  );
 
   it('of every vendor give sound bars with no settings', async () => {
     const files = listFiles([`${DATA}/vendors`]);

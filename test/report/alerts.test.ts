@@ -14,10 +14,10 @@ const incident = {
   detected: started,
   alerted: true,
   summary: 'No bars from 9 of 14 stocks',
+  cause: 'missing',
   explanation: 'Part of the feed has stopped.',
-
-  entities: ['968', '2'],
-  affected: 9,
+  advice: "Ask the feed's producer.",
+  entities: ['968', ...'23456789'],
   observed: '5 stocks reporting',
   expected: 'about 14',
   file: 'bars/968.csv',
@@ -36,9 +36,10 @@ describe('an alert', () => {
       'Critical: No bars from 9 of 14 stocks',
       '',
       'Since: 2019-08-12 15:18 America/New_York',
-      'Stocks: HAL, 2 and 7 more',
+      'Stocks: HAL, 2, 3, 4, 5 and 4 more',
       'Observed: 5 stocks reporting; expected about 14',
       'Likely cause: Part of the feed has stopped.',
+      "What to do: Ask the feed's producer.",
       'Look at: bars/968.csv',
       'If expected: run `feedwatch expect`, or add { name: REASON, date: 2019-08-12, from: "15:18" } to `events` in the settings',
       'Incident: feedwatch-outage-20190812T1918Z',
@@ -46,7 +47,9 @@ describe('an alert', () => {
   });
 
   it('suggests an event for its own stocks alone when they are few', () => {
-    expect(plainText(alertText(feed, alertOf('opened', { affected: undefined })))).toContain('entities: ["HAL","2"] }');
+    expect(plainText(alertText(feed, alertOf('opened', { entities: ['968', '2'] })))).toContain(
+      'entities: ["HAL","2"] }',
+    );
   });
 
   it('says whether it ended by recovering or as the new normal, under the same key', () => {
@@ -64,7 +67,7 @@ describe('an alert', () => {
     const entities = Array.from({ length: 100_000 }, (_, i) => `${'é'.repeat(190)}\n${i}`);
     const json = alertJson(feed, alertOf('opened', { entities, summary: `${entities[0]}\r\nBcc: x` }));
     expect(json.subject).toMatch(/^[ -~]{1,99}$/);
-    expect(plainText(json).split('\n')).toHaveLength(9);
+    expect(plainText(json).split('\n')).toHaveLength(10);
     expect(Buffer.byteLength(JSON.stringify(json))).toBeLessThan(200 * 1024);
   });
 });

@@ -93,7 +93,10 @@ export class TimeShiftCheck implements Check {
     const { state, episode } = checkState;
     const { starts, due } = frame.session;
     if (episode[Slot.phase] !== Phase.healthy || !(state[State.records] > 2 * Clock.openingRecords)) return;
-    const lead = this.latest(state) - state[State.opening] / Clock.openingRecords;
+    const opening = state[State.opening] / Clock.openingRecords;
+    // A session that opened as usual has closed early.
+    if (opening > -Clock.burst) return;
+    const lead = this.latest(state) - opening;
     const stopped = starts[state[State.afterLast]];
     if (lead >= Clock.contrast) this.begin(frame, p, checkState, stopped - starts[due], stopped);
   }

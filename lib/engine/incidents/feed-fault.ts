@@ -10,7 +10,7 @@ export interface FeedFault
   key?: string;
   since: number;
   advice: string;
-  /** Ids, the worst first. */
+  /** Ids, the worst first. Without any, it is about the whole feed. */
   entities?: string[];
   fields?: string[];
   /** The checks behind it, so that an event or a mute can name them. */

@@ -51,7 +51,8 @@ export class Grouping {
     if (tracked.fault) {
       const { entities, fields = [], alerted } = tracked.incident;
       if (alerted && episode.symptom === 'duplicate' && tracked.incident.cause === 'duplicates') return 'follows';
-      const isSame = alerted && entities.includes(episode.entity) && fields.includes(episode.field);
+      const isNamed = entities.length === 0 || entities.includes(episode.entity);
+      const isSame = alerted && isNamed && fields.includes(episode.field);
       return isSame && ['low', 'high', 'erratic'].includes(episode.symptom) ? 'follows' : undefined;
     }
     const present = members.filter((member) => isPresent(member) && member.state !== 'accepted');

@@ -127,15 +127,17 @@ export class Incidents {
     return tracked;
   }
 
-  /** The incident that has told of a fault already: of repeated rows, or of the same field in all of its entities. */
+  /** The incident that has told of a fault already: of repeated rows, or of the same field in its entities. */
   private explainer({ cause, entities = [], fields = [] }: FeedFault): Incident | undefined {
     if (cause === 'duplicates') return this.open.find((incident) => incident.cause === cause && incident.alerted);
-    if (entities.length === 0 || fields.length === 0) return undefined;
-    return this.tracked.find(({ incident, members, fault }) => {
+    if (fields.length === 0) return undefined;
+    return this.tracked.find(({ incident, members, fault, onsets }) => {
       const named = Object.values(members).filter(
         (member) => isPresent(member) && ['', ...fields].includes(member.field),
       );
-      return !fault && incident.alerted && entities.every((id) => named.some(({ entity }) => entity === id));
+      if (fault || !incident.alerted) return false;
+      if (entities.length === 0) return named.some(({ field }) => field) && onsets.some(({ shared }) => shared);
+      return entities.every((id) => named.some(({ entity }) => entity === id));
     })?.incident;
   }
 

@@ -43,7 +43,7 @@ describe.each(Object.keys(MEASURES))('%s', (measure) => {
   });
 });
 
-describe('a fault that leaves every bar plausible: the volume of half the stocks sticks at an ordinary value', () => {
+describe('a fault that leaves every bar plausible: the volume of half the stocks hovers at an ordinary value', () => {
   const { records, dates, table } = simulated({ stocks: 20, sessions: 16 });
   const hit = table.slice(0, 10).map(({ id }) => id);
   const where = { entities: hit, sessions: [15], from: '12:00', to: '13:00' };
@@ -56,7 +56,10 @@ describe('a fault that leaves every bar plausible: the volume of half the stocks
         .sort((a, b) => a - b),
     ]),
   );
-  const faulty = changing(records, where, (bar, { entity }) => ({ ...bar, volume: usual.get(entity).at(-80) }));
+  const faulty = changing(records, where, (bar, { entity }) => ({
+    ...bar,
+    volume: usual.get(entity).at(-80) + (bar.volume % 97),
+  }));
   const noonOf = ({ hours }) => hours.find(({ date, clock }) => date === dates[15] && clock === '12:00');
 
   it('is missed by the count of glitches', async () => {

@@ -24,7 +24,7 @@ describe('SD(t)', () => {
   it('alerts once on a lasting fault, although an outage interrupts it', async () => {
     const repeats = records.filter(among({ entities: ['101', '102'], sessions: [13], from: '10:00' }));
     const interrupted = without([...records, ...repeats], { ...noon, to: '12:10' });
-    expect((await findingsOf(interrupted)).alerted.map(({ kind }) => kind)).toEqual(['distortion', 'outage']);
+    expect((await findingsOf(interrupted)).alerted.map(({ kind }) => kind)).toEqual(['duplicates', 'outage']);
   });
 
   it('is anomalous when there are too few glitches', async () => {

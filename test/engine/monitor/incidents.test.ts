@@ -24,7 +24,7 @@ describe('a feed-wide fault', () => {
     ['zeros', 'critical', '11:00', changing(records, during('11:00', '11:20'), (bar) => ({ ...bar, volume: 0 }))],
     ['invalid', 'critical', '11:00', changing(records, during('11:00', '11:20'), (bar) => ({ ...bar, volume: -1 }))],
     ['duplicates', 'warning', '11:00', [...records, ...records.filter(among(during('11:00', '11:20')))]],
-    ['jump', 'critical', '11:01', changing(records, during('11:00', '24:00'), pricesTimes(1.08))],
+    ['jump', 'critical', '11:01', changing(records, during('11:00', '13:00'), pricesTimes(1.08))],
   ])('is one alert and one all-clear: %s, %s', async (kind, severity, latest, faulty) => {
     const found = await findingsOf(faulty);
     expect(found.alerted).toMatchObject([{ kind, severity, date: dates[7], resolution: 'recovered' }]);
@@ -58,7 +58,13 @@ describe('a feed-wide fault', () => {
     const late = records.map((record) =>
       record.session === 7 ? { ...record, time: record.time + 3_600_000 } : record,
     );
-    expect((await findingsOf(late)).alerted[0].explanation).toMatch(/1 h late: probably a wrong time zone/);
+    expect((await findingsOf(late)).alerted).toMatchObject([
+      {
+        cause: 'clock',
+        summary: expect.stringMatching(/stamps are 1 hour late/),
+        advice: expect.stringMatching(/input.timezone/),
+      },
+    ]);
   });
 });
 

@@ -83,7 +83,7 @@ describe('severity', () => {
   it('decides how many breaches it takes to alert', () => {
     expect(alertsFor('critical', 1)).toEqual(['Rule r is broken by A']);
     expect(alertsFor('warning', 1)).toEqual([]);
-    expect(alertsFor('warning', 4)).toEqual(['Rule r is broken by 4 entities']);
+    expect(alertsFor('warning', 4)).toEqual(['Rule r is broken by 4 of 10 entities']);
     expect(alertsFor('info', 10)).toEqual([]);
   });
 
