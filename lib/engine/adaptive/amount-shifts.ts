@@ -26,9 +26,9 @@ enum State {
   lastAmount,
   rises,
   risenFrom,
-  /** The paired level's recent range over its usual one, that level at the last close, and 1 once news explains it. */
+  /** The paired level's recent range over its usual one, that level before the episode, and 1 once news explains it. */
   turbulence,
-  lastClose,
+  levelBefore,
   isNews,
   count,
 }
@@ -114,7 +114,8 @@ export class AmountShiftCheck implements Check {
     const slots = tuning.slots.of(session);
     const settlesAt = session.starts[0] + (tuning.hasNights ? Amount.opening : 0);
     trace[Trace.count] = 0;
-    if (from === 0 && this.levelAt >= 0) state[State.lastClose] = frame.values[session.periods * width + this.levelAt];
+    if (from === 0 && this.levelAt >= 0)
+      state[State.levelBefore] = frame.values[session.periods * width + this.levelAt];
     // What news has raised stays high for days, but not by this much.
     if (from === 0 && this.news && state[State.size] >= this.news.beyondNews) state[State.isNews] = 0;
     if (from === 0 && tuning.feed.period < session.starts[session.due] - session.starts[0]) state[State.lastAmount] = 0;
@@ -210,6 +211,9 @@ export class AmountShiftCheck implements Check {
     if ((start > low && start < high) || size / start < 0.5) return;
     state[State.size] = state[State.smoothed] = start;
     state[State.rises] = state[State.turbulence] = state[State.isNews] = state[State.lastAmount] = 0;
+    // A move that was over long before the surge began is not its reason. One at the open is, by the last close.
+    if (this.levelAt >= 0 && p > 2 * this.tuning.gravePeriods && frame.previous[p] >= 0)
+      state[State.levelBefore] = frame.values[frame.previous[p] + this.levelAt];
     this.worsen(frame, p, checkState, start);
   }
 
@@ -293,7 +297,7 @@ export class AmountShiftCheck implements Check {
     const { gravePeriods } = this.tuning;
     state[State.turbulence] +=
       ((frame.rangeRatio[at] || 0) - state[State.turbulence]) / Math.min(records, gravePeriods / 2);
-    const moved = Math.abs(Math.log(frame.values[at] / state[State.lastClose])) >= news.move * size;
+    const moved = Math.abs(Math.log(frame.values[at] / state[State.levelBefore])) >= news.move * size;
     const isTurbulent = Math.log(state[State.turbulence]) >= news.turbulent * size;
     if (records >= gravePeriods / 10 && (moved || isTurbulent)) state[State.isNews] = 1;
     return state[State.isNews] === 1 && !(episode[Slot.traits] & Trait.runningTotal);

@@ -7,7 +7,7 @@ import { FingerprintCheck } from './fingerprints.js';
 import { cellsOf, fieldsByName, levelsOf } from './level.js';
 import { LevelShiftCheck } from './level-shifts.js';
 import { MoveCheck } from './moves.js';
-import { cycle, emptyRun, moveWithout, noRange, stuckAmount, wildAmount, wildLevel } from './rare-kinds.js';
+import { cycle, emptyRun, moveWithout, noRange, stuckAmount, stuckRange, wildAmount, wildLevel } from './rare-kinds.js';
 import { RareRunCheck } from './rare-runs.js';
 import { flatRun, staleRepeat, zeroRun } from './run-kinds.js';
 import { RunCheck } from './runs.js';
@@ -48,7 +48,7 @@ export function adaptiveChecks(feed: Feed): Check[] {
     ...levels.map((one) => lostDigits(tuning, one.name, cellsOf(one))),
     ...amounts.map((one) => lostDigits(tuning, one.name, [one.index])),
     ...(watched > 1 || !feed.isEnabled('stale-repeat') ? amounts.map(stuckAmount) : []),
-    ...ranged.map(noRange),
+    ...ranged.flatMap((one) => [stuckRange(one), noRange(one)]),
     ...levels.map((one) => wildLevel(one, one === level && amount ? amount.index : -1)),
     ...amounts.map(wildAmount),
     ...(watched > 0 ? [cycle([...levelCells, ...amountCells], feed.settings.words.record)] : []),

@@ -45,6 +45,8 @@ export function lostDigits(tuning: Tuning, field: string, cells: number[]): Rare
     field,
     symptom: 'precision',
     onlyRuns: true,
+    leastChance: 0.1 ** cells.length,
+    degree: (episode) => episode[Slot.expected] - episode[Slot.observed],
     sizes: { state: 1, model: 3, memory: Decimals.count },
     detail: `${field} has fewer digits than usual`,
     mark(frame, { state, model, trace }, marks) {

@@ -26,8 +26,6 @@ export enum ShiftState {
   busy,
   /** The largest step that the level has drifted back from. */
   tolerated,
-  /** 1 if the level left its envelope without a step. */
-  hasCrept,
   /** Sessions to go until the envelope has taken in an accepted change. */
   settling,
   size,
@@ -87,7 +85,9 @@ export class LevelShiftCheck implements Check {
       baseline.learned < this.tuning.warmUp ? learned : lesser(learned, Math.sqrt(learned * Step.typicalLimit));
     // A step that would be ordinary in a lively hour is no fault in a calm one. News has sizes of its own.
     const least = this.news ? 0 : this.moves.usualRange(baseline);
-    const [floor, ceiling] = this.news ? [-Infinity, Infinity] : Envelope.within(model, Step.outside);
+    const [floor, ceiling] = this.hasEnvelope(checkState)
+      ? Envelope.within(model, Step.outside)
+      : [-Infinity, Infinity];
     let low = Infinity;
     let high = -Infinity;
     let records = 0;
@@ -129,13 +129,22 @@ export class LevelShiftCheck implements Check {
     if (isWhole) Envelope.learn(model, trace[Trace.low], trace[Trace.high], trace[Trace.records], rate);
   }
 
+  /** A level that wanders soon leaves the range of its first few sessions, and news takes it anywhere. */
+  private hasEnvelope({ learned }: CheckState): boolean {
+    return !this.news && learned >= this.tuning.warmUp;
+  }
+
   private take(frame: EntityFrame, p: number, checkState: CheckState, last: number, ordinary: number): void {
     const { state, episode } = checkState;
     const phase = episode[Slot.phase];
     const value = frame.values[p * frame.width + this.level.last];
     const step = this.stepOf(last, value);
     if (frame.stepsExplained[p * frame.width + this.level.last]) {
-      if (phase !== Phase.healthy) close(this.episode.at(frame, p, checkState));
+      // Noise replaces a step, unless it is noise around a level that is still far off.
+      const offset = state[ShiftState.offset];
+      const isOff = phase === Phase.faulty && this.stepOf(episode[Slot.expected], value) / offset > Step.undone;
+      if (isOff && Math.abs(step) < Step.drifted * Math.abs(offset)) this.episode.worsen(frame, p, checkState, 0);
+      else if (phase !== Phase.healthy) close(this.episode.at(frame, p, checkState));
       return;
     }
     const isShowing = phase === Phase.suspect || phase === Phase.faulty;
@@ -143,7 +152,7 @@ export class LevelShiftCheck implements Check {
       this.episode.improve(frame, p, checkState);
       return;
     }
-    const outside = this.news ? 0 : Envelope.excessOf(checkState.model, value);
+    const outside = this.hasEnvelope(checkState) ? Envelope.excessOf(checkState.model, value) : 0;
     let multiple = step === 0 ? 0 : this.multipleOf(frame, state, last, step, ordinary);
     // An unusual step to where the level has never been is more than either alone.
     if (multiple >= 1 && outside >= Step.landsOutside) multiple = Math.max(multiple, Step.lasting);
@@ -151,17 +160,17 @@ export class LevelShiftCheck implements Check {
     if (multiple >= (this.news ? 1 : Step.lasting) && outdoes) this.begin(frame, p, checkState, last, multiple);
     else if (!isShowing && outside >= Step.outside && state[ShiftState.settling] === 0) {
       this.begin(frame, p, checkState, Envelope.nearestEdge(checkState.model, value), Step.lasting);
-      state[ShiftState.hasCrept] = 1;
+      episode[Slot.traits] |= Trait.crept;
     } else if (phase === Phase.recovering) this.episode.improve(frame, p, checkState);
     else if (isShowing) {
       this.episode.worsen(frame, p, checkState, 0);
-      if (multiple >= Step.extreme || state[ShiftState.hasCrept]) state[ShiftState.offset] += step;
+      if (multiple >= Step.extreme || episode[Slot.traits] & Trait.crept) state[ShiftState.offset] += step;
     }
     if (episode[Slot.phase] === Phase.suspect && state[ShiftState.isLarge]) this.judge(frame, p, checkState);
   }
 
   private isBack({ state, episode, model }: CheckState, value: number, step: number): boolean {
-    if (state[ShiftState.hasCrept]) return Envelope.excessOf(model, value) < Step.landsOutside;
+    if (episode[Slot.traits] & Trait.crept) return Envelope.excessOf(model, value) < Step.landsOutside;
     const offset = Math.abs(state[ShiftState.offset]);
     const left = Math.abs(state[ShiftState.offset] + step);
     const most = this.level.relative ? Step.mostLeft : Infinity;
@@ -217,7 +226,7 @@ export class LevelShiftCheck implements Check {
       (opensWithIt && state[ShiftState.overnight] ? Trait.overnight : 0);
     state[ShiftState.offset] = step;
     state[ShiftState.isLarge] = +(multiple >= Step.lasting);
-    state[ShiftState.busy] = state[ShiftState.hasCrept] = 0;
+    state[ShiftState.busy] = 0;
     if (multiple >= Step.extreme) confirm(episode);
   }
 

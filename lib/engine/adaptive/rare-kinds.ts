@@ -25,6 +25,32 @@ export const stuckAmount = ({ name, index }: Field): RareKind => ({
   },
 });
 
+/** A level with a range has all its values of the record before, whatever the other fields do. */
+export const stuckRange = ({ name, first, last, highest, lowest }: Level): RareKind => ({
+  check: 'flat-run',
+  field: name,
+  symptom: 'frozen',
+  detail: `${name} and its range have not changed`,
+  mark({ from, to, values, width, presence, previous }, _, marks) {
+    for (let p = from; p < to; p++) {
+      const at = p * width;
+      const before = previous[p];
+      if (presence[p] !== Presence.valid || before < 0) marks[p] = Mark.unknown;
+      else {
+        const isSame =
+          values[at + highest] === values[before + highest] &&
+          values[at + lowest] === values[before + lowest] &&
+          values[at + first] === values[before + first] &&
+          values[at + last] === values[before + last];
+        marks[p] = isSame && values[at + highest] > values[at + lowest] ? Mark.yes : Mark.no;
+      }
+    }
+  },
+  observe({ values, width }, p, { episode }) {
+    episode[Slot.observed] = values[p * width + last];
+  },
+});
+
 /** A level moves, and its highest and lowest values in the period are one. */
 export const noRange = ({ name, last, highest, lowest }: Level): RareKind => ({
   check: 'no-range',

@@ -19,6 +19,10 @@ export interface RareKind {
   detail: string;
   /** Set where no habit can make it right, so that nothing is learned. */
   impossible?: boolean;
+  /** The chance that sound data has it, however seldom it has been seen. */
+  leastChance?: number;
+  /** How many times over each period of the open episode has had it. */
+  degree?(episode: Float64Array): number;
   /** Set where sound data has spells full of it, so that only an unbroken run is a fault. */
   onlyRuns?: boolean;
   /** The fewest periods with it that make a fault, where it shows in only some. It then takes longer to recover. */
@@ -159,6 +163,7 @@ export class RareRunCheck implements Check {
     const chance = Math.max(
       (model[RareModel.affected] + 0.5) / (model[RareModel.seen] + 1),
       state[RareState.acceptedShare],
+      this.kind.leastChance ?? 0,
     );
     return chance > Run.commonChance ? 0 : Math.min(Suspicion.mostPerPeriod, -Math.log10(chance));
   }
@@ -181,14 +186,12 @@ export class RareRunCheck implements Check {
     if (length === 1) episode[Slot.runSince] = starts[p];
     const hasLasted =
       length >= gravePeriods || !isWithin(tuning.feed, episode[Slot.runSince], starts[p], gravePeriods - 2);
+    if (episode[Slot.phase] === Phase.suspect) kind.observe?.(frame, p, checkState);
     // A feed of few records cannot wait for as much evidence as one of many.
-    const isLong =
-      length * evidence >= Run.rareEvidence / (evidence >= Run.unseenEvidence ? 2 : 1) &&
-      length > Run.habitFactor * habit &&
-      hasLasted;
+    const weight = Math.max(evidence >= Run.unseenEvidence ? 2 : 1, kind.degree?.(episode) ?? 1);
+    const isLong = length * evidence * weight >= Run.rareEvidence && length > Run.habitFactor * habit && hasLasted;
     if (isLong) episode[Slot.traits] &= ~Trait.intermittent;
     if (episode[Slot.phase] !== Phase.suspect) return;
-    kind.observe?.(frame, p, checkState);
     if ((!isLong && !isScattered(episode, gravePeriods)) || episode[Slot.affected] < (kind.fewest ?? 0)) return;
     confirm(episode, isLong);
     const { check, field, detail } = kind;

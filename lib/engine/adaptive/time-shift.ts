@@ -15,6 +15,8 @@ enum State {
   afterLast,
   /** The sum of its first records' activity. */
   opening,
+  /** 1 if the last session ended in silence, so that a late start is only the end of that. */
+  wasSilent,
   size,
 }
 
@@ -45,7 +47,7 @@ export class TimeShiftCheck implements Check {
     const { state, episode } = checkState;
     const to = Math.min(frame.to, session.due);
     const wait = Math.ceil(Clock.silence / this.tuning.feed.period);
-    if (from === 0) state.fill(0);
+    if (from === 0) state.fill(0, 0, State.wasSilent).fill(0, State.size);
     for (let p = from; p < to; p++) {
       if (presence[p] === Presence.absent) {
         if (p === state[State.afterLast] + wait - 1) this.judgeClose(frame, p, checkState);
@@ -61,9 +63,10 @@ export class TimeShiftCheck implements Check {
         if (count <= Clock.openingRecords) state[State.opening] += activity;
       }
       if (episode[Slot.phase] !== Phase.healthy) this.follow(frame, p, checkState);
-      else if (count === Clock.records && this.latest(state) >= Clock.burst)
+      else if (count === Clock.records && !state[State.wasSilent] && this.latest(state) >= Clock.burst)
         this.begin(frame, p, checkState, session.starts[state[State.first]] - session.starts[0], session.starts[0]);
     }
+    if (from < to && to === session.due) state[State.wasSilent] = +(to - state[State.afterLast] >= wait / 2);
   }
 
   private isNearHour(untilClose: number): boolean {

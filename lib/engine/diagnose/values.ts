@@ -48,8 +48,11 @@ export const levelShift: Diagnoser = ({ feed, of, isShared }) => {
   const change = isRelative
     ? `${Math.abs(100 * (ratio - 1)).toFixed(1)}%`
     : Number(Math.abs(observed - expected).toPrecision(3));
-  const stepped =
-    hasFactor || !isRelative ? `has ${observed > expected ? 'risen' : 'fallen'} by ${change} at once` : 'has jumped';
+  const stepped = hasTrait(step, Trait.crept)
+    ? `has drifted ${change} ${observed > expected ? 'above' : 'below'} all its recent values`
+    : hasFactor || !isRelative
+      ? `has ${observed > expected ? 'risen' : 'fallen'} by ${change} at once`
+      : 'has jumped';
   const isUnit = isScale && unit !== undefined;
   const alone = 'The source may have been replaced or recalibrated, or its unit changed.';
   return {

@@ -42,6 +42,8 @@ export enum Trait {
   runningTotal = 4,
   /** The level moves by ratios, not by differences. */
   relative = 8,
+  /** The level left the range of its recent values without a step. */
+  crept = 16,
 }
 
 /**

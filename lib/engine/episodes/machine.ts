@@ -22,8 +22,9 @@ export enum Slot {
   /** The present unbroken run of the symptom: its start and its evidence. */
   runSince,
   runEvidence,
-  /** Sessions that have opened since it began. */
+  /** The past sessions in which it showed, and 1 if it has in this one. */
   sessions,
+  hasShown,
   observed,
   expected,
   traits,
@@ -52,6 +53,7 @@ export function worsen(state: EpisodeState, time: number, evidence: number, scat
   if (state[Slot.phase] === Phase.suspect) state[Slot.evidence] += scattered;
   else state[Slot.phase] = Phase.faulty;
   state[Slot.affected]++;
+  state[Slot.hasShown] = 1;
   if (
     state[Slot.sound] > 0 &&
     state[Slot.phase] === Phase.faulty &&

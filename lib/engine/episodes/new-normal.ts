@@ -10,7 +10,11 @@ export function acceptLasting(frame: EntityFrame, checks: readonly Check[], sess
   const open = checks.flatMap(({ episode }, i) => {
     const checkState = frame.checkStates[i];
     if (!episode || checkState.episode[Slot.phase] === Phase.healthy) return [];
-    const age = ++checkState.episode[Slot.sessions];
+    // A session without a valid record says nothing of whether a change has lasted.
+    const hasShown = checkState.episode[Slot.hasShown];
+    checkState.episode[Slot.sessions] += hasShown;
+    checkState.episode[Slot.hasShown] = 0;
+    const age = hasShown * checkState.episode[Slot.sessions];
     const { field, canBeRight } = episode.watched;
     return {
       episode,

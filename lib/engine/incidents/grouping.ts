@@ -94,6 +94,11 @@ export class Grouping {
     return present.some(cameWith) ? 'together' : undefined;
   }
 
+  /** Whether a member's entity had no valid records until an onset. */
+  hid({ symptom, lastShown }: Member, { since }: Onset): boolean {
+    return (symptom === 'missing' || symptom === 'invalid') && isWithin(this.feed, lastShown, since, this.together + 1);
+  }
+
   /** Whether an entity that left an open incident a moment ago is back with the same symptom. */
   returnsTo(tracked: Tracked, { key, since }: Episode): boolean {
     const member = tracked.members[key];

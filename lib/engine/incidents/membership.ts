@@ -111,7 +111,10 @@ export class Membership {
   private placeByOnset(group: readonly Episode[]): void {
     const onset = onsetOf(group);
     const entities = [...new Set(group.map(({ entity }) => entity))];
-    const home = this.all.find((one) => !one.fault && this.takes(one, onset, group)) ?? this.reopened(onset, entities);
+    const home =
+      this.all.find((one) => !one.fault && this.takes(one, onset, group)) ??
+      this.begunUnseen(onset, entities) ??
+      this.reopened(onset, entities);
     const tracked = home ?? newTracked(this.time, onset.since);
     if (!home) this.all.push(tracked);
     if (tracked.recurrence && tracked.idle >= INCIDENTS.quietTicks) tracked.recurrence.isKnown = true;
@@ -133,6 +136,17 @@ export class Membership {
     const isShared = tracked.onsets.some((onset) => onset.shared) || tracked.incident.entities.length >= group.length;
     if (shared && !isShared) return false;
     return (!shared && this.grouping.returnsTo(tracked, group[0])) || this.grouping.spreadsTo(tracked, group[0]);
+  }
+
+  /** The incident whose fault began while these entities had no valid records, and is there in the first that they have. */
+  private begunUnseen(onset: Onset, entities: readonly string[]): Tracked | undefined {
+    const members = this.all.flatMap((tracked) => Object.values(tracked.members));
+    const unseen = members.filter((member) => member.entity === entities[0] && this.grouping.hid(member, onset));
+    if (unseen.length === 0) return undefined;
+    const from = Math.min(...unseen.map(({ since }) => since));
+    const began = ({ symptom, check, since }: Onset) =>
+      symptom === onset.symptom && check === onset.check && since >= from;
+    return this.all.find((one) => !one.fault && isOpen(one) && one.idle === 0 && one.onsets.some(began));
   }
 
   /** An incident that has come back opens again under its id, and then waits longer before it is called over. */

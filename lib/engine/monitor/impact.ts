@@ -1,5 +1,8 @@
+import type { Feed } from '../../feed/feed.js';
+import { HOUR } from '../../feed/time.js';
 import { type Episode, isShowing, SYMPTOMS } from '../episodes/episode.js';
 import { fewestShared } from '../episodes/pooling.js';
+import { gravePeriods } from '../episodes/thresholds.js';
 import { INCIDENTS } from '../incidents/thresholds.js';
 import { isLive, isOpen, shows, type Tracked } from '../incidents/tracked.js';
 
@@ -24,7 +27,9 @@ const FOLLOWED_AFTER = 2;
 export function impactOf(
   incidents: readonly Tracked[],
   episodes: readonly Episode[],
-  { time, live, period, isLong }: { time: number; live: number; period: number; isLong: boolean },
+  feed: Feed,
+  time: number,
+  live: number,
 ): Impact {
   const impact: Impact = { spoiled: false, excused: 0, frozen: 0, zero: 0 };
   const followed = incidents.filter(isLive);
@@ -41,12 +46,14 @@ export function impactOf(
   }
   const suspects = episodes.filter(({ state, symptom }) => state === 'suspect' && SYMPTOMS[symptom].onset === 'vague');
   if (suspects.length > 0) impact.suspects = [...new Set(suspects.map(({ entity }) => entity))].sort();
+  // Where a gap takes over an hour to become a fault, the hourly rate would tell of it first, and so twice.
+  const outlastsHour = gravePeriods(feed) * feed.period >= HOUR;
   let excused = 0;
   for (const episode of episodes) {
     if (episode.symptom !== 'missing' || !isShowing(episode)) continue;
     const isFollowed =
-      isLong ||
-      time - episode.since >= FOLLOWED_AFTER * period ||
+      outlastsHour ||
+      time - episode.since >= FOLLOWED_AFTER * feed.period ||
       followed.some(({ members }) => episode.key in members);
     // Whole hundredths, so that the sum is the same in any order.
     if (isFollowed) excused += Math.round(100 * episode.expected);

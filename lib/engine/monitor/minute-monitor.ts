@@ -1,7 +1,6 @@
 import type { Session } from '../../feed/calendar.js';
 import { isWithin } from '../../feed/distance.js';
 import type { Feed } from '../../feed/feed.js';
-import { HOUR } from '../../feed/time.js';
 import { SUMMARY_KEY } from '../distances/summariser.js';
 import type { SessionVerdict } from '../entity/training.js';
 import { type Episode, isShowing, SYMPTOMS } from '../episodes/episode.js';
@@ -136,7 +135,7 @@ export class MinuteMonitor {
       explained: violations.filter(({ explanation }) => explanation),
       runEnds: inOrder(result.runEnds),
       ...(summaries.length > 0 && { summaries }),
-      ...impactOf(incidents.tracked, episodes, { time, live, isLong: feed.period >= HOUR, period: feed.period }),
+      ...impactOf(incidents.tracked, episodes, feed, time, live),
       ...changes,
     };
   }
