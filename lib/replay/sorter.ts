@@ -23,7 +23,7 @@ export interface Misdated {
   time: number;
 }
 
-/** The lane that scores an entity. The first one has two shares to the others' three, since it also runs the feed layer. */
+/** The lane that scores an entity. The first one has two shares to the others' three, since it also runs the monitors. */
 export const laneOf = (entity: string, lanes: number): number => Math.floor((shardOf(entity, 3 * lanes - 1) + 1) / 3);
 
 /** Files each row under its session and under the lane that scores its entity. */

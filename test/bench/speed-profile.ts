@@ -9,7 +9,7 @@ const STAGES = [
   ['Cells to numbers and times', /lib\/read\//],
   ['Checks and learning', /lib\/engine\/(?!monitor)/],
   ['Reading files, and sorting rows by session', /lib\/replay\/(lane|sorter|spool|loader)/],
-  ['The feed layer and the results', /lib\/(engine\/monitor|report|replay)/],
+  ['The monitors and the results', /lib\/(engine\/(monitor|incidents|diagnose)|report|replay)/],
 ];
 const OTHER = 'Starting, and garbage collection';
 

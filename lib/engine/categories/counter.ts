@@ -10,7 +10,7 @@ export const watchedCategories = (feed: Feed): Field[] =>
   feed.fields.filter(({ type, behaves }) => type === 'category' && behaves !== 'other');
 
 /**
- * Counts a category's values for the feed layer. Each period and value is carried once, as its text and count, in the
+ * Counts a category's values for the monitor. Each period and value is carried once, as its text and count, in the
  * name of the first of its entities by id. Counts add up and that entity stays first, however entities are sharded.
  */
 export class CategoryCounter implements Check {

@@ -15,7 +15,7 @@ export const summarisedFields = (feed: Feed): Field[] => feed.fields.filter(({ t
 const LEAST_DEVIATION = 1e-9;
 
 /**
- * Sums up an entity's hour for the distances, and hands the summary to the feed layer when the hour ends.
+ * Sums up an entity's hour for the distances, and hands the summary to the monitor when the hour ends.
  * So that entities can be pooled, each value is standardised by the entity's own past at that time of day:
  * a level as its change, an amount as its logarithm, and any other number as it is.
  */

@@ -4,7 +4,7 @@ import { type EntityFrame, Presence } from '../entity/frame.js';
 
 export const groupKey = (field: string): string => `group:${field}`;
 
-/** Hands the feed layer the values of the entities that should move together. */
+/** Hands the monitor the values of the entities that should move together. */
 export class GroupCarrier implements Check {
   readonly id = 'groups';
   readonly sizes = {};

@@ -32,7 +32,7 @@ function describe(rule: KeyRule, cells: readonly (number | string)[]) {
   return { field: fields[0], observed: shown.length > 1 ? shown.join(', ') : shown[0], detail: `${named} ${detail}` };
 }
 
-/** Uniqueness and functional dependencies: judged here within an entity, or else carried to the feed layer. */
+/** Uniqueness and functional dependencies: judged here within an entity, or else carried to the monitor. */
 export function keyRule(parts: RuleParts, rule: KeyRule): Check {
   const { key, dependent, capacity, width } = shapeOf(rule);
   const [keyPrints, valuePrints] = [key, dependent].map((names) =>
@@ -60,7 +60,7 @@ export function keyRule(parts: RuleParts, rule: KeyRule): Check {
   });
 }
 
-/** What the feed layer remembers for one rule. Plain JSON. */
+/** What the monitor remembers for one rule. Plain JSON. */
 export interface KeyMemory {
   /** The rule's name, fields and capacity. */
   id: string;

@@ -19,7 +19,7 @@ function checkFor(parts: RuleParts, rule: RuleSettings): Check | undefined {
   if ('scope' in rule) return keyRule(parts, rule);
   if ('when' in rule) return temporalRule(parts, rule);
   if ('correlate' in rule) return correlationRule(parts, rule);
-  // The reference is compared after the close, in the feed layer.
+  // The reference is compared after the close, in the monitor.
   return 'reference' in rule ? undefined : stepRule(parts, rule);
 }
 
