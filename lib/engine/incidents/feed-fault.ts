@@ -12,6 +12,8 @@ export interface FeedFault
   advice: string;
   /** Ids, the worst first. Without any, it is about the whole feed. */
   entities?: string[];
+  /** Set where only one of them is wrong, and nothing says which. */
+  isEither?: boolean;
   fields?: string[];
   /** The checks behind it, so that an event or a mute can name them. */
   checks?: string[];

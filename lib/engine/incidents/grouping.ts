@@ -53,7 +53,7 @@ export class Grouping {
       if (alerted && episode.symptom === 'duplicate' && tracked.incident.cause === 'duplicates') return 'follows';
       const isNamed = entities.length === 0 || entities.includes(episode.entity);
       const isSame = alerted && isNamed && fields.includes(episode.field);
-      return isSame && ['low', 'high', 'erratic'].includes(episode.symptom) ? 'follows' : undefined;
+      return isSame && ['low', 'high', 'wide', 'erratic'].includes(episode.symptom) ? 'follows' : undefined;
     }
     const present = members.filter((member) => isPresent(member) && member.state !== 'accepted');
     if (!isOpen(tracked) || present.length === 0) return undefined;

@@ -6,7 +6,7 @@ import { gravePeriods } from '../episodes/thresholds.js';
 import { type Alert, type Incident, isAtLeast } from '../findings.js';
 import { describe, type FeedContext, summarise } from './describe.js';
 import type { FeedFault } from './feed-fault.js';
-import { expectDaily, Membership } from './membership.js';
+import { dismissBystanders, expectDaily, Membership } from './membership.js';
 import { type Audience, explain, message, notify } from './messages.js';
 import { INCIDENTS } from './thresholds.js';
 import { holds, isLive, isOpen, isPresent, newTracked, shows, type Tracked } from './tracked.js';
@@ -128,7 +128,7 @@ export class Incidents {
   }
 
   /** The incident that has told of a fault already: of repeated rows, or of the same field in its entities. */
-  private explainer({ cause, entities = [], fields = [] }: FeedFault): Incident | undefined {
+  private explainer({ cause, entities = [], fields = [], isEither }: FeedFault): Incident | undefined {
     if (cause === 'duplicates') return this.open.find((incident) => incident.cause === cause && incident.alerted);
     if (fields.length === 0) return undefined;
     return this.tracked.find(({ incident, members, fault, onsets }) => {
@@ -137,7 +137,8 @@ export class Incidents {
       );
       if (fault || !incident.alerted) return false;
       if (entities.length === 0) return named.some(({ field }) => field) && onsets.some(({ shared }) => shared);
-      return entities.every((id) => named.some(({ entity }) => entity === id));
+      const isNamed = (id: string) => named.some(({ entity }) => entity === id);
+      return isEither ? entities.some(isNamed) : entities.every(isNamed);
     })?.incident;
   }
 
@@ -156,6 +157,7 @@ export class Incidents {
     if (tracked.accepted && isOver) tracked.accepted = undefined;
     if (!isOpen(tracked)) return;
     if (!tracked.fault) {
+      if (dismissBystanders(tracked)) summarise(feed, tracked, tick.live ?? 0);
       const left = new Set(members.flatMap((member) => (isPresent(member) && member.entity) || []));
       incident.ongoing =
         left.size < incident.entities.length ? incident.entities.filter((id) => left.has(id)) : undefined;

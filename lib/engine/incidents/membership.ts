@@ -6,7 +6,7 @@ import { gravePeriods } from '../episodes/thresholds.js';
 import { compareText } from '../monitor/order.js';
 import { Grouping, onsetOf } from './grouping.js';
 import { INCIDENTS, togetherPeriods } from './thresholds.js';
-import { isLive, isOpen, isPresent, type Member, newTracked, type Onset, type Tracked } from './tracked.js';
+import { isLive, isOpen, isPresent, type Member, newTracked, type Onset, shows, type Tracked } from './tracked.js';
 
 const ORDER = Object.keys(SYMPTOMS);
 const byCauseFirst = (a: Episode, b: Episode): number =>
@@ -209,6 +209,22 @@ export class Membership {
     }
     return members;
   }
+}
+
+/** Takes out the few entities whose short gap or rest fell together with a long fault. Returns whether there were any. */
+export function dismissBystanders({ incident, members, streak }: Tracked): boolean {
+  const { share, outlasted } = INCIDENTS.bystanders;
+  const isChance = (member: Member) =>
+    member.state === 'suspect' && !isPresent(member) && member.streak * outlasted <= streak;
+  const all = Object.values(members);
+  if (!all.some(isChance)) return false;
+  const involved = new Set(all.flatMap((member) => (isChance(member) ? [] : member.entity)));
+  const bystanders = new Set(all.flatMap(({ entity }) => (involved.has(entity) ? [] : entity)));
+  const showing = new Set(all.filter(shows).map(({ entity }) => entity));
+  if (bystanders.size === 0 || showing.size < (1 - share) * incident.entities.length) return false;
+  incident.entities = incident.entities.filter((entity) => !bystanders.has(entity));
+  for (const key in members) if (bystanders.has(members[key].entity)) delete members[key];
+  return true;
 }
 
 /** Keeps an incident open until its time of day has come round without it. */

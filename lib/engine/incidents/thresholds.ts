@@ -10,6 +10,8 @@ export const INCIDENTS = {
   latecomer: 1,
   /** The least size of a drift that joins a shared one, as a share of that one's log ratio. */
   alikeSize: 0.6,
+  /** Suspects were there by chance if they are at most this share of the entities, and the rest went on this many times as long. */
+  bystanders: { share: 0.2, outlasted: 4 },
   /** The share of the feed from which a fault that spoils its data is critical. */
   critical: 0.5,
   /** The factor by which the entities must grow for another message. It is multiplied by the messages so far. */

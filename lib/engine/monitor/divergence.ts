@@ -97,7 +97,11 @@ export function checkGroups(
     const apart = ids.map(relationOf).filter(({ length }) => length >= LASTING);
     if (apart.length === 0) continue;
     const isShort = apart[0].recent < apart[0].usual;
-    const strayed = ids.length === 2 ? [ids[isShort ? 0 : 1]] : ids.filter((id) => apart.includes(relationOf(id)));
+    // Of two amounts, the one that fell short is likely to be incomplete. Of two levels, either may be wrong.
+    const isEither = ids.length === 2 && feed.field(field).behaves === 'level';
+    const ofPair = isEither ? ids : [ids[isShort ? 0 : 1]];
+    const strayed = ids.length === 2 ? ofPair : ids.filter((id) => apart.includes(relationOf(id)));
+    const from = isEither ? 'between them' : `from ${group.name ?? 'its group'}`;
     faults.push({
       kind: 'divergence',
       cause: 'mismatch',
@@ -106,11 +110,12 @@ export function checkGroups(
       key: `${field}:${ids}`,
       severity: 'warning',
       since: apart[0].since,
-      summary: `${formatEntities(feed, strayed)}: ${field} has diverged from ${group.name ?? 'its group'}`,
-      explanation: 'These streams usually move together, so one of them may be incomplete.',
+      summary: `${formatEntities(feed, strayed)}: ${field} has diverged ${from}`,
+      explanation: 'These streams usually move together, so one of them may be wrong or incomplete.',
       observed: `${factorText(Math.exp(-Math.abs(apart[0].latest)))} the usual ratio`,
       expected: 'a steady ratio',
       entities: strayed,
+      isEither,
       file: present.find(({ entity }) => entity === strayed[0])?.file,
     });
   }
