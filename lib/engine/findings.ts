@@ -87,6 +87,13 @@ export interface Incident {
   file?: string;
 }
 
+/** Whether an incident is open, and has told of some entities' rows as absent or wrongly stamped. */
+export function tellsOfAbsence({ cause, alerted, resolved, entities }: Incident, absent: readonly string[]): boolean {
+  if (!alerted || resolved !== undefined || (cause !== 'clock' && cause !== 'missing')) return false;
+  const named = new Set(entities);
+  return absent.every((entity) => named.has(entity));
+}
+
 /** What a session's lesser findings add up to. */
 export interface Digest {
   date: string;

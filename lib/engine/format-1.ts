@@ -133,7 +133,10 @@ function trackedOf(old: OldTracked, held: readonly OldHeld[], now: number): Trac
   const [, , symptom] = kindOf(incident);
   // A mass re-upload has the kind of repeated records, and no entities.
   if (!symptom || (entities.length === 0 && symptom === 'duplicate'))
-    return { ...tracked, fault: { key, biases, neverNormal, quiet, since, lastShown: now } };
+    return {
+      ...tracked,
+      fault: { key, biases, neverNormal, quiet, since, lastShown: now, explains: symptom && [symptom] },
+    };
   const own = held.filter((one) => one.incident === id);
   const member = (entity: string, about: Symptom, field: string): [string, Member] => [
     episodeKey(entity, about, field),
@@ -168,7 +171,7 @@ function minuteStateOf({ tracked, conditions, markets, across, verdict }: OldMin
   return {
     ...newMinuteState(),
     across,
-    feedAlive: verdict.feedAlive,
+    records: +verdict.feedAlive,
     tracked: kept.map((one) => trackedOf(one, conditions.held, now)),
   };
 }

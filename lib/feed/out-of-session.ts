@@ -50,7 +50,12 @@ export class OutOfSessionCounter {
     return [...this.days].map(([day, entities]) => [day, [...entities.values()]]);
   }
 
-  /** Gives up the counts of the days up to one, in the order of their entities. */
+  /** A day's counts, in the order of their entities. */
+  on(day: number): OutOfSession {
+    return [...(this.days.get(day)?.values() ?? [])].sort((a, b) => (a.entity < b.entity ? -1 : 1));
+  }
+
+  /** Gives up the counts of the days up to one. */
   takeThrough(last: number): OutOfSession {
     const taken = new OutOfSessionCounter(this.feed);
     for (const [day, entities] of this.days) {
@@ -58,6 +63,6 @@ export class OutOfSessionCounter {
       taken.merge(0, [...entities.values()]);
       this.days.delete(day);
     }
-    return (taken.byDay[0]?.[1] ?? []).sort((a, b) => (a.entity < b.entity ? -1 : 1));
+    return taken.on(0);
   }
 }

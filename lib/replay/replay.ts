@@ -50,8 +50,9 @@ export class Replay {
       const { session, from, final } = stretch;
       const scored = await scoring();
       for (const { counts } of scored) addRows(this.counts, counts);
+      const extras = { outOfSession: outside.on(session.day) };
       const periods = scored[0].periods.map((_, i) =>
-        this.minutes.seal(session, from + i, mergeResults(scored.map((part) => part.periods[i]))),
+        this.minutes.seal(session, from + i, mergeResults(scored.map((part) => part.periods[i])), extras),
       );
       const verdict = this.minutes.endSession(session);
       const portrayed = this.options.portray?.(session, periods) ?? [];

@@ -143,6 +143,8 @@ export class AmountCheck implements Check {
         slack = slackOf(deviation);
       }
       const row = (p - from) * Trace.width;
+      if (Math.abs(fast) > Amount.faultyPace * deviation && Math.abs(log - usual) < Amount.usual * deviation)
+        fast = slow = 0;
       const fromCentre = log - usual - (fast + slow) / 2;
       const fromSlow = log - usual - slow;
       if (paired) activity[p] = fromCentre;

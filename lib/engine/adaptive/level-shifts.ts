@@ -26,7 +26,7 @@ export enum ShiftState {
   busy,
   /** The largest step that the level has drifted back from. */
   tolerated,
-  /** Sessions to go until the envelope has taken in an accepted change. */
+  /** 1 until the envelope has taken in an accepted change. */
   settling,
   size,
 }
@@ -65,7 +65,7 @@ export class LevelShiftCheck implements Check {
       accept: (_, { state, episode }) => {
         const left = this.stepOf(episode[Slot.expected], state[ShiftState.last]) / state[ShiftState.offset];
         if (left < 1 - Step.drifted) this.tolerate(state);
-        state[ShiftState.settling] = 3;
+        state[ShiftState.settling] = 1;
         return undefined;
       },
     });
@@ -98,7 +98,7 @@ export class LevelShiftCheck implements Check {
       state[ShiftState.overnight] = 1;
       if (elapsed > 0 && this.tuning.hasNights) elapsed += session.due;
     }
-    if (from === 0 && state[ShiftState.settling] > 0) state[ShiftState.settling]--;
+    if (from === 0 && Envelope.excessOf(model, last) < Step.landsOutside) state[ShiftState.settling] = 0;
     let busy = episode[Slot.phase] !== Phase.healthy || state[ShiftState.overnight] === 1;
     for (let p = from; p < to; p++) {
       const value = values[p * width + index];

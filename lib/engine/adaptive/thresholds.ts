@@ -54,6 +54,9 @@ export enum Amount {
   /** Deviations by which one record can move the pace and the baseline, and the size while no deviation is known. */
   mostTaught = 3,
   mostTaughtAtFirst = 5,
+  /** A record within `usual` deviations of the baseline ends a pace that is `faultyPace` off: that pace was a fault's. */
+  usual = 2,
+  faultyPace = 5,
   /** Today's pace follows a busy day, but not a surge of this size: 12 times. */
   beyondNews = 2.484906649788,
   /** Nor, however long it lasts, a drift of this size: 8 times. Its episode says when that is the new normal. */

@@ -1,3 +1,4 @@
+import type { Symptom } from '../episodes/episode.js';
 import type { Incident } from '../findings.js';
 
 /**
@@ -15,6 +16,8 @@ export interface FeedFault
   /** Set where only one of them is wrong, and nothing says which. */
   isEither?: boolean;
   fields?: string[];
+  /** The symptoms that follow from it in its entities, in any field. */
+  explains?: Symptom[];
   /** The checks behind it, so that an event or a mute can name them. */
   checks?: string[];
   /** Whether its periods must be kept from every baseline. */

@@ -50,8 +50,8 @@ export class Grouping {
       return undefined;
     if (tracked.fault) {
       const { entities, fields = [], alerted } = tracked.incident;
-      if (alerted && episode.symptom === 'duplicate' && tracked.incident.cause === 'duplicates') return 'follows';
       const isNamed = entities.length === 0 || entities.includes(episode.entity);
+      if (alerted && isNamed && tracked.fault.explains?.includes(episode.symptom)) return 'follows';
       const isSame = alerted && isNamed && fields.includes(episode.field);
       return isSame && ['low', 'high', 'wide', 'erratic'].includes(episode.symptom) ? 'follows' : undefined;
     }
@@ -77,7 +77,7 @@ export class Grouping {
     // It may be the cause of what the incident has seen so far.
     const { symptom: own, field } = episode;
     const causes = (member: Member) =>
-      (own === 'precision' || own === 'twin') &&
+      (own === 'precision' || own === 'twin' || own === 'clock') &&
       member.idle <= 0 &&
       [member.field, ''].includes(field) &&
       traitsOf(own).explains.includes(member.symptom);

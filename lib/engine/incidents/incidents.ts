@@ -3,7 +3,7 @@ import type { Feed } from '../../feed/feed.js';
 import { traitsOf } from '../diagnose/diagnose.js';
 import type { Episode } from '../episodes/episode.js';
 import { gravePeriods } from '../episodes/thresholds.js';
-import { type Alert, type Incident, isAtLeast } from '../findings.js';
+import { type Alert, type Incident, isAtLeast, tellsOfAbsence } from '../findings.js';
 import { describe, type FeedContext, summarise } from './describe.js';
 import type { FeedFault } from './feed-fault.js';
 import { dismissBystanders, expectDaily, Membership } from './membership.js';
@@ -115,6 +115,7 @@ export class Incidents {
       since,
       biases,
       neverNormal,
+      explains: fault.explains,
       quiet: known && !known.fault?.quiet ? undefined : quiet,
       lastShown: time,
     };
@@ -127,9 +128,10 @@ export class Incidents {
     return tracked;
   }
 
-  /** The incident that has told of a fault already: of repeated rows, or of the same field in its entities. */
-  private explainer({ cause, entities = [], fields = [], isEither }: FeedFault): Incident | undefined {
+  /** The incident that has told of a fault already: of repeated or absent rows, or of the same field in its entities. */
+  private explainer({ cause, entities = [], fields = [], explains = [], isEither }: FeedFault): Incident | undefined {
     if (cause === 'duplicates') return this.open.find((incident) => incident.cause === cause && incident.alerted);
+    if (explains.includes('missing')) return this.open.find((incident) => tellsOfAbsence(incident, entities));
     if (fields.length === 0) return undefined;
     return this.tracked.find(({ incident, members, fault, onsets }) => {
       const named = Object.values(members).filter(

@@ -43,7 +43,7 @@ export interface Tracked {
   members: Record<string, Member>;
   onsets: Onset[];
   /** Set in place of those two for a `FeedFault`. */
-  fault?: Pick<FeedFault, 'key' | 'biases' | 'neverNormal' | 'quiet' | 'since'> & { lastShown: number };
+  fault?: Pick<FeedFault, 'key' | 'biases' | 'neverNormal' | 'quiet' | 'since' | 'explains'> & { lastShown: number };
   /** The names by which an event or a mute can cover it, besides its kind. */
   checks: string[];
   /** Ticks since it last showed, ticks in a row up to then, and the ticks without it that end it. */

@@ -134,8 +134,8 @@ export class HourMonitor {
   ): Changes {
     const { feed, ledger, kept } = this;
     const fault = outOfSessionFault(feed, session, outside, days, (entity) => ledger.hasReported(entity));
-    const isTold = (entity: string) => ledger.isAbsentOrShifted(entity, 'out-of-session');
-    const quiet = fault?.entities?.every(isTold) ? 'Another incident has told of these rows as missing.' : undefined;
+    const isTold = fault?.entities && ledger.hasToldOfAbsence(fault.entities, this.incidents.open);
+    const quiet = isTold ? 'Another incident has told of these rows.' : undefined;
     kept.outOfSession = fault && { ...fault, quiet, resolveAfterTicks: 1 };
     const changes = this.tellAtClose(
       session,

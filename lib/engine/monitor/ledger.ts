@@ -2,7 +2,7 @@ import type { Session } from '../../feed/calendar.js';
 import type { Feed } from '../../feed/feed.js';
 import { median, sum } from '../../feed/lists.js';
 import type { EntityDay } from '../entity/day.js';
-import type { Digest, Incident, Violation } from '../findings.js';
+import { type Digest, type Incident, tellsOfAbsence, type Violation } from '../findings.js';
 import { amountNotes } from './notes.js';
 import { compareText } from './order.js';
 
@@ -118,16 +118,10 @@ export class Ledger {
     return (this.accounts.get(entity)?.records ?? 0) > 0;
   }
 
-  /** Whether an open incident, of another kind than `except`, has told of an entity's rows as absent or wrongly stamped. */
-  isAbsentOrShifted(entity: string, except: string): boolean {
-    return [...this.incidents.values()].some(
-      ({ kind, cause, resolved, alerted, entities }) =>
-        kind !== except &&
-        (cause === 'clock' || cause === 'missing') &&
-        alerted &&
-        resolved === undefined &&
-        entities.includes(entity),
-    );
+  /** Whether an incident, other than `own`, has told of some entities' rows as absent or wrongly stamped. */
+  hasToldOfAbsence(entities: readonly string[], own: readonly Incident[]): boolean {
+    const others = [...this.incidents.values()].filter(({ id }) => !own.some((one) => one.id === id));
+    return others.some((incident) => tellsOfAbsence(incident, entities));
   }
 
   closeSession({ date }: Session, days: readonly EntityDay[]): Digest {

@@ -1,6 +1,7 @@
 import type { Session } from '../../feed/calendar.js';
 import { isWithin } from '../../feed/distance.js';
 import type { Feed } from '../../feed/feed.js';
+import type { OutOfSession } from '../../feed/out-of-session.js';
 import { SUMMARY_KEY } from '../distances/summariser.js';
 import type { SessionVerdict } from '../entity/training.js';
 import { type Episode, isShowing, SYMPTOMS } from '../episodes/episode.js';
@@ -21,6 +22,7 @@ import { type Carried, Column, type PeriodResult, type RunEnd } from '../tally.j
 import { eventWindows, windowFor } from './events.js';
 import { type Impact, impactOf } from './impact.js';
 import { inOrder } from './order.js';
+import { nightFault } from './out-of-session.js';
 import { isMoving, type Peers, peerExplanation, peersOf } from './peers.js';
 import { shortSessionExcuse } from './short-session.js';
 
@@ -35,8 +37,10 @@ export interface MinuteState {
   across: AcrossState;
   /** The files' column lists, by their hash. */
   columns: Record<number, string>;
-  /** Whether any entity has reported in this session. */
-  feedAlive: boolean;
+  /** The records of the latest session, so far. */
+  records: number;
+  /** Set throughout a session if most rows before it were out of session. It is told from the first gap on. */
+  night?: { fault: FeedFault; hasGap: boolean };
 }
 
 /** What the monitor made of one period. Plain JSON. */
@@ -55,6 +59,8 @@ export interface PeriodExtras {
   /** Findings from outside the entities' checks, such as late records and unusable files. */
   violations?: Violation[];
   faults?: FeedFault[];
+  /** The rows between the last close and this session's open. They are read in its first period. */
+  outOfSession?: OutOfSession;
   overrides?: Overrides;
 }
 
@@ -68,7 +74,7 @@ export const newMinuteState = (): MinuteState => ({
   peers: [],
   across: newAcrossState(),
   columns: {},
-  feedAlive: false,
+  records: 0,
 });
 
 /** The whole feed on the minute clock: it explains violations, and takes episodes on to incidents and alerts. */
@@ -106,7 +112,6 @@ export class MinuteMonitor {
     const [live, records] = [tally[Column.live], tally[Column.records]];
     const overrides = this.withEvents(session, extras.overrides ?? NO_OVERRIDES);
     kept.peers = [...kept.peers.slice(1 - PEERS_KEPT), peersOf(feed, time, tally)];
-    kept.feedAlive ||= records > 0;
     rememberColumns(kept.columns, carried);
 
     const across = checkAcross(feed, kept.across, session, period, carried);
@@ -121,7 +126,12 @@ export class MinuteMonitor {
     const episodes = [...ofEntities, ...this.ofGlitches(session, period, glitches, ofEntities, tally)];
     const changes = incidents.advance({
       ...{ time, session, overrides, episodes, live, records, columns: kept.columns },
-      faults: [...silence.faults, ...across.faults, ...(extras.faults ?? [])],
+      faults: [
+        ...this.watchNight(session, period, records, extras.outOfSession),
+        ...silence.faults,
+        ...across.faults,
+        ...(extras.faults ?? []),
+      ],
       pool: (loose) => this.pool(loose, session, time, live, silence.episodes.length > 0),
       isExtra: period >= session.due,
     });
@@ -144,11 +154,22 @@ export class MinuteMonitor {
   endSession(session: Session): SessionVerdict {
     const verdict = {
       exclusions: exclusionsOf(this.feed, this.incidents.tracked, session),
-      feedAlive: this.kept.feedAlive,
+      feedAlive: this.kept.records > 0,
     };
-    this.kept.feedAlive = false;
     this.incidents.endSession(session);
     return verdict;
+  }
+
+  private watchNight(session: Session, period: number, records: number, outside: OutOfSession = []): FeedFault[] {
+    const { kept } = this;
+    if (period === 0) {
+      const fault = nightFault(this.feed, session, outside, kept.records);
+      kept.night = fault && { fault, hasGap: kept.night?.hasGap ?? false };
+      kept.records = 0;
+    }
+    kept.records += records;
+    if (kept.night && records === 0 && period < session.due) kept.night.hasGap = true;
+    return kept.night?.hasGap ? [kept.night.fault] : [];
   }
 
   private ofGlitches(

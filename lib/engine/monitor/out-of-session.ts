@@ -1,10 +1,11 @@
 import type { Session } from '../../feed/calendar.js';
 import type { Feed } from '../../feed/feed.js';
 import { sum } from '../../feed/lists.js';
-import type { OutOfSession } from '../../feed/out-of-session.js';
+import { type OutOfSession, rowsIn } from '../../feed/out-of-session.js';
 import { counted, withCommas } from '../../feed/words.js';
 import { formatEntities } from '../diagnose/format-entities.js';
 import type { EntityDay } from '../entity/day.js';
+import type { Severity } from '../findings.js';
 import type { FeedFault } from '../incidents/feed-fault.js';
 
 /** Fewer rows than this are strays. */
@@ -14,8 +15,31 @@ const EXTENDED_RATIO = 1.5;
 /** With more than this share of rows beyond extended hours, the rows within them are no extended hours either. */
 const BEYOND_SHARE = 0.1;
 
+const total = (outside: OutOfSession, part: 'extended' | 'beyond'): number => sum(outside.map((one) => one[part]));
+
+/** Whether the rows around a session outnumber the records inside it, and are no exchange's extended hours. */
+function isMost({ isShort }: Session, outside: OutOfSession, inside: number): boolean {
+  const [extended, beyond] = [total(outside, 'extended'), total(outside, 'beyond')];
+  const isUsual = beyond <= BEYOND_SHARE * extended && (isShort || extended <= EXTENDED_RATIO * inside);
+  return !isUsual && extended + beyond > Math.max(inside, FEWEST_ROWS);
+}
+
 /**
- * The fault of a session in which most rows, or most of an entity's, lay outside the calendar and so went unchecked.
+ * At an open, the fault of a feed that sent more rows during the night than in the session before, which had `records`.
+ * It accounts for the gaps that those rows leave.
+ */
+export const nightFault = (
+  feed: Feed,
+  session: Session,
+  outside: OutOfSession,
+  records: number,
+): FeedFault | undefined =>
+  isMost(session, outside, records)
+    ? { ...faultOf(feed, session, outside, records, 'critical'), explains: ['missing', 'clock'], biases: true }
+    : undefined;
+
+/**
+ * At a close, the fault of a session in which most rows, or most of an entity's, lay outside the calendar.
  * `hasReported` says whether an entity has ever had a record in session.
  */
 export function outOfSessionFault(
@@ -26,24 +50,24 @@ export function outOfSessionFault(
   hasReported: (entity: string) => boolean,
 ): FeedFault | undefined {
   const records = new Map(days.map((day) => [day.entity, day.records]));
-  const inside = sum([...records.values()]);
-  const [extended, beyond] = [sum(outside.map((one) => one.extended)), sum(outside.map((one) => one.beyond))];
-  const isUsual = beyond <= BEYOND_SHARE * extended && extended <= EXTENDED_RATIO * inside;
-  const isMost = !isUsual && extended + beyond > Math.max(inside, FEWEST_ROWS);
+  const isFeeds = isMost(session, outside, sum([...records.values()]));
   const astray = outside.filter(({ entity, extended, beyond }) => {
     const own = records.get(entity) ?? 0;
     const unchecked =
-      isMost || beyond > BEYOND_SHARE * extended || (own === 0 && !hasReported(entity)) ? extended + beyond : 0;
-    return unchecked > own && (isMost || unchecked >= FEWEST_ROWS);
+      isFeeds || beyond > BEYOND_SHARE * extended || (own === 0 && !hasReported(entity)) ? extended + beyond : 0;
+    return unchecked > own && (isFeeds || unchecked >= FEWEST_ROWS);
   });
-  if (astray.length === 0) return undefined;
+  const checked = sum(astray.map(({ entity }) => records.get(entity) ?? 0));
+  return astray.length > 0 ? faultOf(feed, session, astray, checked, isFeeds ? 'critical' : 'warning') : undefined;
+}
+
+function faultOf(feed: Feed, session: Session, astray: OutOfSession, checked: number, severity: Severity): FeedFault {
   const entities = astray.map(({ entity }) => entity);
-  const rows = sum(astray.map((one) => one.extended + one.beyond));
-  const checked = sum(entities.map((entity) => records.get(entity) ?? 0));
+  const rows = rowsIn(astray);
   return {
     kind: 'out-of-session',
     cause: 'clock',
-    severity: isMost ? 'critical' : 'warning',
+    severity,
     since: session.starts[0],
     entities,
     summary: `Most rows of ${formatEntities(feed, entities)} are out of session, and were not checked`,

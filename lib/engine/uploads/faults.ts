@@ -9,6 +9,7 @@ export const QUIET_PERIODS = 60;
 export const resendFault = (feed: Feed, since: number, records: number, file?: string): FeedFault => ({
   kind: 'duplicates',
   cause: 'duplicates',
+  explains: ['duplicate'],
   advice: 'To learn from them, run `feedwatch backfill`.',
   severity: 'warning',
   since,

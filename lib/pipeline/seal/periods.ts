@@ -67,9 +67,10 @@ export async function sealPeriods(turn: Turn, warm: Shard | undefined): Promise<
   await turn.count({ ...counts, rows: counts.rows + rejected, rejected });
 
   const monitor = new MinuteMonitor(feed, state.monitor);
+  const { outOfSession, segments } = await turn.indexOn(session.day);
   const outcomes = periods.map((result, i) => {
     const extras = turn.uploads.review(session, from + i, result.tally, monitor.openIncidents, turn.overrides);
-    return monitor.seal(session, from + i, result, extras);
+    return monitor.seal(session, from + i, result, { ...extras, outOfSession });
   });
   state.sealedTo = Math.max(state.sealedTo, span[1]);
   if (state.sealedTo >= endOf(session)) state.verdict = monitor.endSession(session);
@@ -84,7 +85,7 @@ export async function sealPeriods(turn: Turn, warm: Shard | undefined): Promise<
   addRecords(feed, turn.commit, turn.commit.id, parcel, state.shards);
   addOutcomes(turn.commit, turn.commit.id, outcomes);
   checkpointIfDue(turn, shard);
-  (await turn.indexOn(session.day)).segments.push([turn.commit.id, ...span]);
+  segments.push([turn.commit.id, ...span]);
   turn.alerts.push(...outcomes.flatMap(({ alerts }) => alerts));
   turn.measure('records', counts.accepted);
   turn.measure(
