@@ -51,7 +51,7 @@ export class Grouping {
     if (tracked.fault) {
       const { entities, fields = [], alerted } = tracked.incident;
       const isNamed = entities.length === 0 || entities.includes(episode.entity);
-      if (alerted && isNamed && tracked.fault.explains?.includes(episode.symptom)) return 'follows';
+      if (!tracked.fault.quiet && isNamed && tracked.fault.explains?.includes(episode.symptom)) return 'follows';
       const isSame = alerted && isNamed && fields.includes(episode.field);
       return isSame && ['low', 'high', 'wide', 'erratic'].includes(episode.symptom) ? 'follows' : undefined;
     }

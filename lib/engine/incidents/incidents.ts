@@ -54,6 +54,7 @@ export class Incidents {
     for (const tracked of all)
       if (isLive(tracked) && !tick.isExtra) for (const key in tracked.members) tracked.members[key].idle++;
 
+    const reported = new Set(tick.faults.map((fault) => this.report(fault, time)));
     const membership = new Membership(feed, all, time, session.due);
     const loose = membership.update(episodes);
     if (loose.length > 0) membership.place(loose, tick.pool?.(loose) ?? []);
@@ -63,7 +64,6 @@ export class Incidents {
       describe(tracked, membership.episodes.get(tracked) ?? [], { feed, live, records, columns });
       if (tracked.incident.alerted) explain(feed, tracked);
     }
-    const reported = new Set(tick.faults.map((fault) => this.report(fault, time)));
 
     const changes: Changes = { incidents: [], alerts: [] };
     for (const tracked of all.filter(isLive)) {

@@ -162,7 +162,8 @@ export class MinuteMonitor {
 
   private watchNight(session: Session, period: number, records: number, outside: OutOfSession = []): FeedFault[] {
     const { kept } = this;
-    if (period === 0) {
+    // Without a session before it, a night's rows have nothing to be compared with.
+    if (period === 0 && (kept.records > 0 || kept.night)) {
       const fault = nightFault(this.feed, session, outside, kept.records);
       kept.night = fault && { fault, hasGap: kept.night?.hasGap ?? false };
       kept.records = 0;
