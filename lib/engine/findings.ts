@@ -67,7 +67,7 @@ export interface Incident {
   started: number;
   detected: number;
   resolved?: number;
-  resolution?: 'recovered' | 'new normal';
+  resolution?: 'recovered' | 'new normal' | 'retired';
   /** Whether a person was notified. */
   alerted: boolean;
   /** Set while a mute is all that keeps it from alerting. */

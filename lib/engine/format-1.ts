@@ -145,6 +145,7 @@ function trackedOf(old: OldTracked, held: readonly OldHeld[], now: number): Trac
   const members = own.map((one) => member(one.entity, CONDITIONS[one.condition], one.field));
   const onset = {
     symptom,
+    field: own[0]?.field ?? '',
     since: symptom === 'invalid' || symptom === 'duplicate' ? now : since,
     size: 0,
     shared: key === undefined,

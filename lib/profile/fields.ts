@@ -18,7 +18,7 @@ function behaviourOf({ min, max, size, change, negative, zero, fractional, prese
   const movement = change / size;
   const moves = `It moves by ${(100 * movement).toPrecision(2)}% from row to row, on average`;
   const isCounted = fractional === 0 || zero > 0.01 * present;
-  return holds(negative, present) && movement > (isCounted ? 0.02 : 0.2)
+  return holds(negative, present) && movement > (isCounted ? 0.02 : 0.1)
     ? setting('amount', `${moves}, like something counted afresh each period.`)
     : setting('level', `${moves}, like something that goes on from its last value.`);
 }

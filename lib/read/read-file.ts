@@ -100,10 +100,10 @@ export async function readFile(
   );
   const report = ledger.close();
   if (refusal) report[refusal instanceof NotData && report.rows === 0 ? 'skipped' : 'refused'] = refusal.message;
-  else if (report.rows === 0) {
-    // The clock judges the periods of a dated file. Nothing else would miss the entity of an undated one.
+  if (report.rows === 0 && !report.refused) {
+    // The clock judges the day of a dated file, be it a header or a vendor's error. Nothing would miss an undated one.
     report.emptyOn = dateInPath(path);
-    if (!report.emptyOn) report.refused = 'it holds no rows';
+    if (!report.emptyOn && !report.skipped) report.refused = 'it holds no rows';
   }
   return report;
 }

@@ -49,6 +49,7 @@ export class FileNotes {
     { file, rows, rejections, skipped, refused, emptyOn = '', header, assumptions, warnings }: FileReport,
   ): void {
     const { data } = this;
+    if (emptyOn > data.lastEmpty) data.lastEmpty = emptyOn;
     if (skipped) {
       data.skipped.push({ file, reason: skipped });
       return;
@@ -56,7 +57,6 @@ export class FileNotes {
     data.files++;
     data.rows += rows;
     if (refused) data.refused.push({ file, reason: refused });
-    if (emptyOn > data.lastEmpty) data.lastEmpty = emptyOn;
     for (const rejection of rejections) data.rejections.push(rejection);
     const texts = { headers: header === undefined ? [] : [header], assumptions, warnings };
     for (const kind of REMARKS)

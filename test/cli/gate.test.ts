@@ -85,6 +85,12 @@ describe('data that could not be checked fails', () => {
     expect([status, summary.outOfSession]).toEqual([0, early.records.length]);
   });
 
+  it("when the newest day's file holds a vendor's error", () => {
+    const folder = written(feed, daily);
+    writeFileSync(join(folder, one, '2024-01-18.csv'), 'error,message\n429,rate limit exceeded\n');
+    expect(gate(folder)).toMatchObject({ status: 1, alerts: [{ cause: 'missing' }] });
+  });
+
   it("when a stock's file is only a header", () => {
     const folder = written(feed);
     writeFileSync(join(folder, `${one}.csv`), 'time,open,high,low,close,volume\n');

@@ -81,6 +81,7 @@ export class AmountShiftCheck implements Check {
     private readonly tuning: Tuning,
     private readonly field: Field,
     private readonly amounts: AmountCheck,
+    digits: Check,
   ) {
     const { name } = field;
     const { news } = tuning.preset;
@@ -95,6 +96,7 @@ export class AmountShiftCheck implements Check {
       check: (episode) => `${name}-${episode[Slot.observed] < 1 ? 'dip' : 'surge'}`,
       hasLasted: ({ episode }) => episode[Slot.affected] >= Suspicion.lasted * tuning.gravePeriods,
       canBeRight: ({ episode }) => !(episode[Slot.traits] & Trait.runningTotal),
+      outdates: ({ episode }) => (episode[Slot.phase] === Phase.faulty ? [digits] : []),
       accept: (frame, { state, episode }) => {
         // A mere suspect has gone on teaching the baseline.
         if (episode[Slot.phase] === Phase.faulty) amounts.rebase(frame.stateOf(amounts), state[State.size]);

@@ -2,12 +2,23 @@ import type { Feed } from '../../feed/feed.js';
 import type { Check } from '../entity/check.js';
 import { AmountShiftCheck } from './amount-shifts.js';
 import { AmountCheck } from './amounts.js';
+import { DepartureCheck } from './departures.js';
 import { lostDigits } from './digits.js';
 import { FingerprintCheck } from './fingerprints.js';
 import { cellsOf, fieldsByName, levelsOf } from './level.js';
 import { LevelShiftCheck } from './level-shifts.js';
 import { MoveCheck } from './moves.js';
-import { cycle, emptyRun, moveWithout, noRange, stuckAmount, stuckRange, wildAmount, wildLevel } from './rare-kinds.js';
+import {
+  cycle,
+  emptyRun,
+  faint,
+  moveWithout,
+  noRange,
+  stuckAmount,
+  stuckRange,
+  wildAmount,
+  wildLevel,
+} from './rare-kinds.js';
 import { RareRunCheck } from './rare-runs.js';
 import { flatRun, staleRepeat, zeroRun } from './run-kinds.js';
 import { RunCheck } from './runs.js';
@@ -44,11 +55,12 @@ export function adaptiveChecks(feed: Feed): Check[] {
     ...(watched > 0 ? [staleRepeat(feed)] : []),
     ...levels.map((one) => flatRun(one, one === level ? pairCells : cellsOf(one))),
   ].filter(({ check, rename }) => feed.isEnabled(check) || rename);
+  const levelDigits = levels.map((one) => new RareRunCheck(tuning, lostDigits(tuning, one.name, cellsOf(one))));
+  const amountDigits = amounts.map((one) => new RareRunCheck(tuning, lostDigits(tuning, one.name, [one.index])));
   const rareRuns = [
-    ...levels.map((one) => lostDigits(tuning, one.name, cellsOf(one))),
-    ...amounts.map((one) => lostDigits(tuning, one.name, [one.index])),
     ...(watched > 1 || !feed.isEnabled('stale-repeat') ? amounts.map(stuckAmount) : []),
     ...ranged.flatMap((one) => [stuckRange(one), noRange(one)]),
+    ...levels.filter((one) => !ranged.includes(one)).map(faint),
     ...levels.map((one) => wildLevel(one, one === level && amount ? amount.index : -1)),
     ...amounts.map(wildAmount),
     ...(watched > 0 ? [cycle([...levelCells, ...amountCells], feed.settings.words.record)] : []),
@@ -57,13 +69,17 @@ export function adaptiveChecks(feed: Feed): Check[] {
   ];
   const amountChecks = amounts.map((one) => new AmountCheck(tuning, one, one === amount));
   const moveChecks = levels.map((one) => new MoveCheck(tuning, one, one === level));
+  const departureChecks = levels.map((one) => (one.name === news?.level ? undefined : new DepartureCheck(tuning, one)));
   const hasClock = watched > 0 && tuning.hasNights && feed.period <= Clock.longestPeriod;
   return [
     ...runs.map((kind) => new RunCheck(tuning, kind)),
     ...amountChecks,
     new SilenceCheck(tuning, true),
     ...moveChecks,
+    ...departureChecks.filter((check) => check !== undefined),
     ...amounts.map((one) => new SpikeCheck(tuning, one, one === amount)),
+    ...levelDigits,
+    ...amountDigits,
     ...rareRuns.map((kind) => new RareRunCheck(tuning, kind)),
     ...(watched > 0 ? [new FingerprintCheck(tuning, levels.length > 0 ? levelCells : amountCells)] : []),
     ...levels.map(
@@ -72,10 +88,12 @@ export function adaptiveChecks(feed: Feed): Check[] {
           tuning,
           one,
           moveChecks[i],
+          levelDigits[i],
+          departureChecks[i],
           amountChecks.find(({ field }) => field === amount),
         ),
     ),
-    ...amounts.map((one, i) => new AmountShiftCheck(tuning, one, amountChecks[i])),
+    ...amounts.map((one, i) => new AmountShiftCheck(tuning, one, amountChecks[i], amountDigits[i])),
     ...(hasClock ? [new TimeShiftCheck(tuning, amountCells, levelCells)] : []),
   ];
 }

@@ -15,7 +15,11 @@ export class Habit {
   constructor(private readonly at: number) {}
 
   of(model: Float32Array): number {
-    return Math.round(model[this.at + Model.second]);
+    return Math.round(this.exactly(model));
+  }
+
+  exactly(model: Float32Array): number {
+    return model[this.at + Model.second];
   }
 
   /** How many periods it has learned from. */

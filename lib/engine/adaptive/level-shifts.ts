@@ -1,17 +1,16 @@
 import type { Check, CheckState } from '../entity/check.js';
 import { type EntityFrame, Presence } from '../entity/frame.js';
-import type { TrainingWindow } from '../entity/training.js';
 import { EntityEpisode } from '../episodes/entity-episode.js';
 import { Trait } from '../episodes/episode.js';
 import { close, confirm, Phase, Slot } from '../episodes/machine.js';
-import { Recovery, Step } from '../episodes/thresholds.js';
+import { Departure, Recovery, Step } from '../episodes/thresholds.js';
 import type { News } from '../presets/preset.js';
 import type { AmountCheck } from './amounts.js';
-import { Envelope } from './envelope.js';
+import { type DepartureCheck, UNKNOWN_REACH } from './departures.js';
 import type { Level } from './level.js';
 import type { MoveCheck } from './moves.js';
 import { greater, lesser } from './quick-math.js';
-import { temperatureUnitOf, unitOf } from './ratios.js';
+import { isNear, temperatureUnitOf, unitOf } from './ratios.js';
 import type { Tuning } from './tuning.js';
 
 export enum ShiftState {
@@ -26,31 +25,30 @@ export enum ShiftState {
   busy,
   /** The largest step that the level has drifted back from. */
   tolerated,
-  /** 1 until the envelope has taken in an accepted change. */
-  settling,
+  /** The latest departure from the baseline, their recent mean, and 1 once the open episode has shown in them. */
+  departure,
+  recent,
+  hasDeparted,
   size,
 }
 
-/** Of the session's values. */
-enum Trace {
-  low,
-  high,
-  records,
-}
-
-/** Follows a level that has stepped far, or has left the range of all its recent values, until it steps or drifts back to where it was. */
+/** Follows a level that has stepped far, or has left its baseline, until it is back where it was. */
 export class LevelShiftCheck implements Check {
   readonly id: string;
-  readonly sizes = { state: ShiftState.size, model: Envelope.size, trace: 1 };
+  readonly sizes = { state: ShiftState.size };
   readonly fieldName: string;
-  readonly needsNoWarmUp = true;
   readonly episode: EntityEpisode;
   private readonly news: News | undefined;
+  /** Of the entity being scanned. */
+  private reach = UNKNOWN_REACH;
 
   constructor(
     private readonly tuning: Tuning,
     private readonly level: Level,
     private readonly moves: MoveCheck,
+    digits: Check,
+    /** Absent for a level that news can take anywhere. */
+    private readonly departures: DepartureCheck | undefined,
     /** The check of the amount that news moves along with the level. */
     private readonly amounts?: AmountCheck,
   ) {
@@ -65,8 +63,13 @@ export class LevelShiftCheck implements Check {
       accept: (_, { state, episode }) => {
         const left = this.stepOf(episode[Slot.expected], state[ShiftState.last]) / state[ShiftState.offset];
         if (left < 1 - Step.drifted) this.tolerate(state);
-        state[ShiftState.settling] = 1;
         return undefined;
+      },
+      outdates: ({ state, episode }) => {
+        if (episode[Slot.phase] !== Phase.faulty) return [];
+        const isSameScale = isNear(state[ShiftState.last] / episode[Slot.expected], 1, Math.log(Departure.otherScale));
+        const inUnits = isSameScale ? [] : level.relative ? [digits] : [digits, moves];
+        return departures ? [departures, ...inUnits] : inUnits;
       },
     });
   }
@@ -76,8 +79,9 @@ export class LevelShiftCheck implements Check {
   }
 
   scan(frame: EntityFrame, checkState: CheckState): void {
-    const { from, to, values, width, presence, expectedRange, stepsExplained, session } = frame;
-    const { state, episode, model, trace } = checkState;
+    const { from, to, values, width, presence, expectedRange, stepsExplained, departure, session } = frame;
+    const { state, episode } = checkState;
+    const { departures } = this;
     const { last: index, relative } = this.level;
     const baseline = frame.stateOf(this.moves);
     const learned = this.moves.limit(baseline, session.due);
@@ -85,12 +89,8 @@ export class LevelShiftCheck implements Check {
       baseline.learned < this.tuning.warmUp ? learned : lesser(learned, Math.sqrt(learned * Step.typicalLimit));
     // A step that would be ordinary in a lively hour is no fault in a calm one. News has sizes of its own.
     const least = this.news ? 0 : this.moves.usualRange(baseline);
-    const [floor, ceiling] = this.hasEnvelope(checkState)
-      ? Envelope.within(model, Step.outside)
-      : [-Infinity, Infinity];
-    let low = Infinity;
-    let high = -Infinity;
-    let records = 0;
+    const reach = departures?.reach(frame.stateOf(departures), frame.resolution[index]) ?? UNKNOWN_REACH;
+    this.reach = reach;
     let last = state[ShiftState.last];
     // Zero until there is a value to step from.
     let elapsed = state[ShiftState.elapsed];
@@ -98,48 +98,45 @@ export class LevelShiftCheck implements Check {
       state[ShiftState.overnight] = 1;
       if (elapsed > 0 && this.tuning.hasNights) elapsed += session.due;
     }
-    if (from === 0 && Envelope.excessOf(model, last) < Step.landsOutside) state[ShiftState.settling] = 0;
+    if (reach === UNKNOWN_REACH) state.fill(0, ShiftState.departure);
     let busy = episode[Slot.phase] !== Phase.healthy || state[ShiftState.overnight] === 1;
     for (let p = from; p < to; p++) {
-      const value = values[p * width + index];
+      const at = p * width + index;
+      const value = values[at];
       if (presence[p] !== Presence.valid || Number.isNaN(value)) {
         if (elapsed > 0) elapsed++;
         continue;
       }
       const size = Math.abs(value - last) / (relative ? lesser(value, last) : 1);
-      const ordinary = limit * greater(expectedRange[p * width + index], least);
-      if (busy || value < floor || value > ceiling || (size > 0 && (!(size <= ordinary) || size > Step.alwaysJudged))) {
+      const ordinary = limit * greater(expectedRange[at], least);
+      if (departures && reach !== UNKNOWN_REACH) {
+        state[ShiftState.recent] = departures.smoothed(state[ShiftState.recent], departure[at], reach.noise);
+        busy ||= Math.abs(state[ShiftState.recent]) >= reach.limit;
+      }
+      if (busy || (size > 0 && (!(size <= ordinary) || size > Step.alwaysJudged))) {
         if (elapsed > 0) this.take(frame, p, checkState, last, ordinary * Math.sqrt(elapsed));
         state[ShiftState.overnight] = 0;
         busy = episode[Slot.phase] !== Phase.healthy;
       }
-      elapsed = elapsed > 0 && (value === last || stepsExplained[p * width + index]) ? elapsed + 1 : 1;
+      if (reach !== UNKNOWN_REACH) state[ShiftState.departure] = departure[at];
+      elapsed = elapsed > 0 && (value === last || stepsExplained[at]) ? elapsed + 1 : 1;
       last = value;
-      low = lesser(value, low);
-      high = greater(value, high);
-      records++;
     }
-    trace.set([low, high, records]);
     state[ShiftState.last] = last;
     state[ShiftState.elapsed] = elapsed;
   }
 
-  learn({ isWhole }: TrainingWindow, { model, trace }: CheckState): void {
-    const rate = (1 - this.tuning.retention) / 2;
-    if (isWhole) Envelope.learn(model, trace[Trace.low], trace[Trace.high], trace[Trace.records], rate);
-  }
-
-  /** A level that wanders soon leaves the range of its first few sessions, and news takes it anywhere. */
-  private hasEnvelope({ learned }: CheckState): boolean {
-    return !this.news && learned >= this.tuning.warmUp;
-  }
-
   private take(frame: EntityFrame, p: number, checkState: CheckState, last: number, ordinary: number): void {
     const { state, episode } = checkState;
+    const { reach } = this;
     const phase = episode[Slot.phase];
-    const value = frame.values[p * frame.width + this.level.last];
+    const at = p * frame.width + this.level.last;
+    const [value, departure] = [frame.values[at], frame.departure[at]];
     const step = this.stepOf(last, value);
-    if (frame.stepsExplained[p * frame.width + this.level.last]) {
+    const isShowing = phase === Phase.suspect || phase === Phase.faulty;
+    // The recent mean lags, so the record itself must lie on its side too.
+    const isAway = Math.abs(state[ShiftState.recent]) >= reach.limit && departure / state[ShiftState.recent] > 0.5;
+    if (frame.stepsExplained[at] && !(isShowing && isAway)) {
       // Noise replaces a step, unless it is noise around a level that is still far off.
       const offset = state[ShiftState.offset];
       const isOff = phase === Phase.faulty && this.stepOf(episode[Slot.expected], value) / offset > Step.undone;
@@ -147,30 +144,53 @@ export class LevelShiftCheck implements Check {
       else if (phase !== Phase.healthy) close(this.episode.at(frame, p, checkState));
       return;
     }
-    const isShowing = phase === Phase.suspect || phase === Phase.faulty;
-    if (isShowing && this.isBack(checkState, value, step)) {
-      this.episode.improve(frame, p, checkState);
+    if (
+      isShowing &&
+      (state[ShiftState.hasDeparted] ? this.hasReturned(state, departure) : this.isBack(checkState, value, step))
+    ) {
+      this.improve(frame, p, checkState);
       return;
     }
-    const outside = this.hasEnvelope(checkState) ? Envelope.excessOf(checkState.model, value) : 0;
     let multiple = step === 0 ? 0 : this.multipleOf(frame, state, last, step, ordinary);
-    // An unusual step to where the level has never been is more than either alone.
-    if (multiple >= 1 && outside >= Step.landsOutside) multiple = Math.max(multiple, Step.lasting);
-    const outdoes = !isShowing || (phase === Phase.suspect && Math.abs(step) > Math.abs(state[ShiftState.offset]) / 2);
+    // An unusual step to where the level seldom is says more than either alone.
+    if (multiple >= 1 && Math.abs(departure) >= reach.unusual) multiple = Math.max(multiple, Step.lasting);
+    const outdoes =
+      !isShowing ||
+      (phase === Phase.suspect &&
+        Math.abs(step) > Math.abs(state[ShiftState.offset]) / 2 &&
+        !state[ShiftState.hasDeparted]);
     if (multiple >= (this.news ? 1 : Step.lasting) && outdoes) this.begin(frame, p, checkState, last, multiple);
-    else if (!isShowing && outside >= Step.outside && state[ShiftState.settling] === 0) {
-      this.begin(frame, p, checkState, Envelope.nearestEdge(checkState.model, value), Step.lasting);
+    else if (!isShowing && isAway && !frame.claimed[at]) {
+      this.begin(frame, p, checkState, value - departure, Step.lasting);
       episode[Slot.traits] |= Trait.crept;
-    } else if (phase === Phase.recovering) this.episode.improve(frame, p, checkState);
+    } else if (phase === Phase.recovering) this.improve(frame, p, checkState);
     else if (isShowing) {
       this.episode.worsen(frame, p, checkState, 0);
-      if (multiple >= Step.extreme || episode[Slot.traits] & Trait.crept) state[ShiftState.offset] += step;
+      if (multiple >= Step.extreme) state[ShiftState.offset] += step;
     }
+    if (isAway || Math.abs(departure) >= greater(Departure.certain * reach.noise, reach.limit))
+      state[ShiftState.hasDeparted] = 1;
     if (episode[Slot.phase] === Phase.suspect && state[ShiftState.isLarge]) this.judge(frame, p, checkState);
   }
 
-  private isBack({ state, episode, model }: CheckState, value: number, step: number): boolean {
-    if (episode[Slot.traits] & Trait.crept) return Envelope.excessOf(model, value) < Step.landsOutside;
+  /** A level that has only drifted back may be passing through its baseline, as one with a shifted daily cycle does. */
+  private improve(frame: EntityFrame, p: number, checkState: CheckState): void {
+    const wait = checkState.state[ShiftState.hasDeparted] * Departure.settled * frame.session.due;
+    this.episode.improve(frame, p, checkState, Infinity, greater(Recovery.periods, wait));
+  }
+
+  /** Whether a level that left its baseline is back at it, slowly or in one step. */
+  private hasReturned(state: Float64Array, departure: number): boolean {
+    const { noise, spread } = this.reach;
+    const [distance, before] = [Math.abs(departure), Math.abs(state[ShiftState.departure])];
+    const isUsual = distance < Departure.back * noise;
+    const isUndone = before >= Departure.certain * noise && (isUsual || distance < Departure.undone * before);
+    if (isUndone) state[ShiftState.recent] = state[ShiftState.hasDeparted] = 0;
+    return isUndone || (isUsual && Math.abs(state[ShiftState.recent]) < Departure.back * spread);
+  }
+
+  /** Whether a level has stepped or drifted back to where it stepped from. */
+  private isBack({ state, episode }: CheckState, value: number, step: number): boolean {
     const offset = Math.abs(state[ShiftState.offset]);
     const left = Math.abs(state[ShiftState.offset] + step);
     const most = this.level.relative ? Step.mostLeft : Infinity;
@@ -226,7 +246,7 @@ export class LevelShiftCheck implements Check {
       (opensWithIt && state[ShiftState.overnight] ? Trait.overnight : 0);
     state[ShiftState.offset] = step;
     state[ShiftState.isLarge] = +(multiple >= Step.lasting);
-    state[ShiftState.busy] = 0;
+    state[ShiftState.busy] = state[ShiftState.hasDeparted] = 0;
     if (multiple >= Step.extreme) confirm(episode);
   }
 

@@ -5,7 +5,7 @@ import { Slot } from '../episodes/machine.js';
 import type { Level } from './level.js';
 import { type RareKind, RareState } from './rare-runs.js';
 import { Mark } from './runs.js';
-import { Wild } from './thresholds.js';
+import { Faint, Wild } from './thresholds.js';
 
 /** An amount stays at one value other than zero. */
 export const stuckAmount = ({ name, index }: Field): RareKind => ({
@@ -70,6 +70,23 @@ export const noRange = ({ name, last, highest, lowest }: Level): RareKind => ({
   },
 });
 
+/** A level still changes, by far less than it usually does, as a stuck sensor's last digit does. */
+export const faint = ({ name, last }: Level): RareKind => ({
+  check: 'faint',
+  field: name,
+  symptom: 'narrow',
+  onlyRuns: true,
+  goesByScale: true,
+  leastChance: Faint.leastChance,
+  detail: `${name} has all but stopped moving`,
+  mark({ from, to, width, rangeRatio }, _, marks) {
+    for (let p = from; p < to; p++) {
+      const ratio = rangeRatio[p * width + last];
+      marks[p] = Number.isNaN(ratio) ? Mark.unknown : ratio < Faint.range ? Mark.yes : Mark.no;
+    }
+  },
+});
+
 /** A field that may be empty is so for longer than it usually is. */
 export const emptyRun = ({ name, index }: Field): RareKind => ({
   check: 'empty-run',
@@ -114,6 +131,7 @@ export const wildLevel = (level: Level, amountAt: number): RareKind => ({
   field: level.name,
   symptom: 'wide',
   explainsSteps: true,
+  goesByScale: true,
   fewest: Wild.fewest,
   detail: `${level.name} keeps moving far more than usual`,
   mark({ from, to, values, width, previous, rangeRatio, amountRatio }, _, marks) {

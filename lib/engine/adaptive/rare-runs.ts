@@ -19,6 +19,8 @@ export interface RareKind {
   detail: string;
   /** Set where no habit can make it right, so that nothing is learned. */
   impossible?: boolean;
+  /** Set where a change of the field's scale brings it about. */
+  goesByScale?: boolean;
   /** The chance that sound data has it, however seldom it has been seen. */
   leastChance?: number;
   /** How many times over each period of the open episode has had it. */
@@ -91,6 +93,7 @@ export class RareRunCheck implements Check {
       field,
       check,
       symptom,
+      goesByScale: kind.goesByScale,
       hasLasted: ({ state }) => state[RareState.shownLength] >= lasted,
       canBeRight: ({ episode }) => !kind.impossible && (episode[Slot.traits] & Trait.intermittent) !== 0,
       accept: (_, { state, episode }) => {

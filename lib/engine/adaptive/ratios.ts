@@ -18,14 +18,15 @@ const CONVERSIONS: [unit: string, convert: (value: number) => number][] = [
   ['Celsius', (kelvins) => kelvins - 273.15],
 ];
 /** A converted temperature may have moved by this share of its step, counted up to `step`, and lies in this range. */
-const TEMPERATURE = { leeway: 0.15, leastStep: 28, step: 50, least: -60, most: 330 };
+const TEMPERATURE = { leeway: 0.15, unnamedLeeway: 0.04, leastStep: 28, step: 50, least: -60, most: 330 };
 
 /** The unit of temperature that a level has changed to, if its step is such a change. A price is never taken for one. */
 export function temperatureUnitOf(field: string, relative: boolean, from: number, to: number): string | undefined {
   const isNamed = /temp|dew|degree|celsius|fahrenheit/i.test(field);
   if ((relative && !isNamed) || from < TEMPERATURE.least || from > TEMPERATURE.most) return undefined;
   if (Math.abs(to - from) < TEMPERATURE.leastStep) return undefined;
-  const leeway = TEMPERATURE.leeway * Math.min(TEMPERATURE.step, Math.abs(to - from));
+  const leeway =
+    (isNamed ? TEMPERATURE.leeway : TEMPERATURE.unnamedLeeway) * Math.min(TEMPERATURE.step, Math.abs(to - from));
   const unit = CONVERSIONS.find(([, convert]) => Math.abs(to - convert(from)) <= leeway)?.[0];
   // Many a fall looks like a conversion to Celsius.
   return unit !== 'Celsius' || isNamed ? unit : undefined;

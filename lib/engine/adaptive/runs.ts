@@ -5,7 +5,7 @@ import type { TrainingWindow } from '../entity/training.js';
 import { EntityEpisode } from '../episodes/entity-episode.js';
 import { type Symptom, Trait } from '../episodes/episode.js';
 import { affectedShare, confirm, isScattered, Phase, Slot } from '../episodes/machine.js';
-import { Run, Suspicion, scatterOf } from '../episodes/thresholds.js';
+import { decayOf, Run, Suspicion, scatterOf } from '../episodes/thresholds.js';
 import { decimalsOf } from './decimals.js';
 import { greater } from './quick-math.js';
 import { RunChances, RunStep, TRACE_WIDTH, traceStep } from './run-chances.js';
@@ -111,7 +111,7 @@ export class RunCheck implements Check {
       else if (state[RunState.length] > 0) this.end(frame, p++, checkState);
       else if (episode[Slot.phase] !== Phase.healthy) {
         state[RunState.clearPeriods]++;
-        this.episode.improve(frame, p++, checkState, Suspicion.decay);
+        this.improve(frame, p++, checkState);
       } else {
         // Most periods are clear, and a stretch of them is taken at once.
         const first = p;
@@ -189,7 +189,12 @@ export class RunCheck implements Check {
     const rests = stage === Stage.accepted || (length <= state[RunState.acceptedLength] && length > frame.session.due);
     if (rests && this.kind.symptom !== 'missing') state[RunState.acceptedLength] = Run.restLength;
     for (let i = RunState.length; i <= RunState.stage; i++) state[i] = 0;
-    if (episode[Slot.phase] !== Phase.healthy) this.episode.improve(frame, p, checkState, Suspicion.decay);
+    if (episode[Slot.phase] !== Phase.healthy) this.improve(frame, p, checkState);
+  }
+
+  private improve(frame: EntityFrame, p: number, checkState: CheckState): void {
+    const start = checkState.model[2 * this.tuning.slots.of(frame.session)[p]];
+    this.episode.improve(frame, p, checkState, decayOf(start));
   }
 
   private extend(frame: EntityFrame, p: number, checkState: CheckState, slot: number): void {

@@ -107,6 +107,14 @@ export enum Wild {
   fewest = 5,
 }
 
+/** Records that hardly differ from the one before. */
+export enum Faint {
+  /** The share of its usual range under which a level's record is faint. */
+  range = 0.2,
+  /** The chance that is granted to each such record, since calm spells are real. */
+  leastChance = 0.35,
+}
+
 /** Stamps that are whole or half hours off. Sizes are log ratios to what is usual at the stamped time. */
 export enum Clock {
   /** Milliseconds by which zones differ, and by which a gap may differ from a multiple of that. */

@@ -25,6 +25,7 @@ export class Tuning {
   readonly flagScore: number;
   readonly warmUp: number;
   readonly gravePeriods: number;
+  readonly periodsInSession: number;
   /** Tells apart baselines that were learned on other slots. */
   readonly shape: string;
   readonly preset: Preset;
@@ -40,6 +41,7 @@ export class Tuning {
     this.flagScore = -Math.log10(this.allowance);
     this.warmUp = adaptiveWarmUp(feed);
     this.gravePeriods = gravePeriods(feed);
+    this.periodsInSession = Math.ceil(((feed.calendar.close - feed.calendar.open) * MINUTE) / feed.period);
     this.preset = presetOf(feed);
     this.hasNights = !feed.calendar.neverCloses && feed.period < (feed.calendar.close - feed.calendar.open) * MINUTE;
     this.shape = `${period}:${feed.calendar.open}`;

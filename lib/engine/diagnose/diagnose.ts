@@ -1,3 +1,4 @@
+import type { Feed } from '../../feed/feed.js';
 import type { Episode, Symptom } from '../episodes/episode.js';
 import type { Cause } from '../findings.js';
 import { presetOf } from '../presets/preset.js';
@@ -35,13 +36,25 @@ const CAUSES: Partial<Record<Cause, CauseTraits>> = {
   missing: { rank: 4, explains: ['erratic'] },
   invalid: { rank: 4, explains: ['frozen', 'precision', ...ODD] },
   duplicates: { rank: 4, explains: ['erratic'] },
-  frozen: { rank: 4, explains: ['replayed', ...ODD] },
+  frozen: { rank: 4, explains: ['replayed', 'frozen', ...ODD] },
   shift: { rank: 5, explains: ['invalid', 'zero', ...ODD], canBeRight: true },
   noise: { rank: 5, explains: ['shift', 'invalid', ...ODD], canBeRight: true },
   spike: { rank: 4, explains: ['wide', 'erratic'] },
 };
 
 export const traitsOf = (cause: Cause): CauseTraits => CAUSES[cause] ?? OTHER;
+
+/** Whether a symptom in a field follows from a diagnosis, in the same entity. A split touches every field. */
+export function accountsFor(
+  feed: Feed,
+  diagnosis: Diagnosis,
+  { symptom, field }: Pick<Episode, 'symptom' | 'field'>,
+): boolean {
+  const { cause, fields, rulesOut = [] } = diagnosis;
+  const leader = (name: string) => feed.fields.find((one) => one.name === name)?.follows ?? name;
+  const isOwnField = !field || fields.length === 0 || cause === 'split' || fields.map(leader).includes(leader(field));
+  return isOwnField && traitsOf(cause).explains.includes(symptom) && !rulesOut.includes(symptom);
+}
 
 /** A symptom speaks for an incident if this share of its entities have it. */
 const SPEAKS_FOR = 1 / 3;

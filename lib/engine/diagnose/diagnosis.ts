@@ -34,6 +34,8 @@ export interface Diagnosis {
   advice: string;
   /** Set where it does not go by the share of the feed. */
   severity?: Severity;
+  /** Symptoms that its cause usually explains, and cannot at this size. */
+  rulesOut?: Symptom[];
   /** For how many periods in a row it accounts for missing records. */
   missingPeriods?: number;
 }

@@ -1,7 +1,7 @@
 // Values that are there and fresh, and wrong.
 import { counted, plural } from '../../feed/words.js';
 import { factorText, isNear, temperatureUnitOf, unitOf } from '../adaptive/ratios.js';
-import { type Episode, hasTrait, Trait } from '../episodes/episode.js';
+import { type Episode, hasTrait, type Symptom, Trait } from '../episodes/episode.js';
 import { isAtLeast } from '../findings.js';
 import { countBy } from '../monitor/order.js';
 import { presetOf } from '../presets/preset.js';
@@ -11,6 +11,9 @@ import { type Diagnoser, fieldsOf, listed, mostly, numberText, ratioOf, typical 
 const SCALE = { level: 2, amount: 8 };
 /** Steps whose ratios lie within this log ratio have one factor. */
 const ONE_FACTOR = 0.15;
+
+/** Values that have shrunk may be rounded to one another or to nothing. Values that have grown are not. */
+const OF_ROUNDING: Symptom[] = ['frozen', 'zero'];
 
 const UNIT_ADVICE = 'Ask the producer whether the unit has changed, and convert the values before they are used.';
 
@@ -49,7 +52,7 @@ export const levelShift: Diagnoser = ({ feed, of, isShared }) => {
     ? `${Math.abs(100 * (ratio - 1)).toFixed(1)}%`
     : Number(Math.abs(observed - expected).toPrecision(3));
   const stepped = hasTrait(step, Trait.crept)
-    ? `has drifted ${change} ${observed > expected ? 'above' : 'below'} all its recent values`
+    ? `is ${change} ${observed > expected ? 'above' : 'below'} its usual value`
     : hasFactor || !isRelative
       ? `has ${observed > expected ? 'risen' : 'fallen'} by ${change} at once`
       : 'has jumped';
@@ -61,7 +64,7 @@ export const levelShift: Diagnoser = ({ feed, of, isShared }) => {
     fields: fieldsOf(steps),
     headline: [
       isUnit ? 'Wrong unit in ' : '',
-      `: ${field} ${isScale ? `is ${factorText(unit ?? ratio)} its last value` : stepped}`,
+      `: ${field} ${isScale ? `is ${factorText(unit ?? ratio)} its ${hasTrait(step, Trait.crept) ? 'usual' : 'last'} value` : stepped}`,
     ],
     observed: `${numberText(observed)}${steps.length > 1 ? ` in ${feed.nameOf(step.entity)}` : ''}`,
     expected: `about ${numberText(expected)}`,
@@ -72,6 +75,7 @@ export const levelShift: Diagnoser = ({ feed, of, isShared }) => {
         : alone,
     advice: isScale ? UNIT_ADVICE : 'Compare the values with another source.',
     severity: isUnit && isShared ? 'critical' : undefined,
+    rulesOut: ratio > 1 ? OF_ROUNDING : undefined,
   };
 };
 
@@ -111,6 +115,7 @@ export const amountShift: Diagnoser = ({ of }) => {
         : 'It may be counted in another unit or more than once, or something outside has raised it.',
     advice: isScale ? UNIT_ADVICE : 'Look for a holiday or another event, and otherwise compare with another source.',
     severity: 'warning',
+    rulesOut: ratio > 1 ? OF_ROUNDING : undefined,
   };
 };
 
@@ -119,6 +124,8 @@ export const precision: Diagnoser = ({ of }) => {
   if (coarse.length === 0) return undefined;
   const fields = fieldsOf(coarse);
   const { observed, expected } = typical(coarse, (episode) => episode.expected - episode.observed);
+  // Rounding moves a value by less than its last digit, so a larger step is the cause and not the effect.
+  if (of('shift').some((step) => Math.abs(step.observed - step.expected) > 2 * 10 ** -observed)) return undefined;
   const lost = counted(expected - observed, observed >= 0 ? 'decimal' : 'digit');
   return {
     cause: 'precision',
@@ -173,6 +180,16 @@ export const spread: Diagnoser = ({ of }) => {
   const fields = fieldsOf(wide.length > 0 ? wide : narrow);
   if (fields.length === 0) return undefined;
   const isWide = wide.length > 0;
+  if (!isWide && narrow[0].check === 'faint') {
+    return {
+      cause: 'frozen',
+      kind: 'spread',
+      fields,
+      headline: ['', `: ${listed(fields)} ${fields.length > 1 ? 'have' : 'has'} all but stopped moving`],
+      explanation: 'The source may be stuck, with only its last digits changing.',
+      advice: "Ask the feed's producer to check the source.",
+    };
+  }
   return {
     cause: isWide ? 'noise' : 'unknown',
     kind: 'spread',

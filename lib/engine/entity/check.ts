@@ -22,6 +22,12 @@ export class CheckState {
     return this.model[this.model.length - 1];
   }
 
+  /** Starts its baseline afresh. */
+  forget(): void {
+    this.model.fill(0);
+    this.memory.fill(0);
+  }
+
   countSession(): void {
     this.model[this.model.length - 1]++;
   }

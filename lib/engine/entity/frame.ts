@@ -38,6 +38,8 @@ export class EntityFrame {
   /** Laid out as `values`, or NaN: an amount's log ratio to its baseline, and a level's range over its baseline's. */
   readonly amountRatio: Float64Array;
   readonly rangeRatio: Float64Array;
+  /** Laid out as `values`, or NaN: a level's value less its usual one for the time. */
+  readonly departure: Float64Array;
   /** Laid out as `values`: a level's expected range in one period at today's pace, or an amount's deviation. */
   readonly expectedRange: Float64Array;
   /** Laid out as `values`: 1 where an earlier check holds the cell as part of a run, so that it is not named twice. */
@@ -82,6 +84,7 @@ export class EntityFrame {
     this.turbulence = new Float64Array(periods);
     this.amountRatio = new Float64Array(periods * width).fill(Number.NaN);
     this.rangeRatio = new Float64Array(periods * width).fill(Number.NaN);
+    this.departure = new Float64Array(periods * width).fill(Number.NaN);
     this.expectedRange = new Float64Array(periods * width);
     this.claimed = new Uint8Array(periods * width);
     this.stepsExplained = new Uint8Array(periods * width);

@@ -1,5 +1,6 @@
 import type { Feed } from '../../feed/feed.js';
 import { warmUpOf } from '../adaptive/tuning.js';
+import { forgetOutdated } from '../episodes/new-normal.js';
 import type { Check } from './check.js';
 import { type EntityDay, summarise } from './day.js';
 import type { Entity } from './entity.js';
@@ -73,6 +74,7 @@ export class Learning {
       if (day.records > 0 && training.sound > 0) checkState.countSession();
       if (checkState.learned < this.warmUp && !check.needsNoWarmUp) day.warmingUp = true;
     }
+    forgetOutdated(pass.frame, checks, this.feed.settings.incidents.newNormalAfterSessions);
     this.days.set(entity, day);
   }
 }

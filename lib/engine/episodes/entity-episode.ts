@@ -1,4 +1,4 @@
-import type { CheckState } from '../entity/check.js';
+import type { Check, CheckState } from '../entity/check.js';
 import { type EntityFrame, Presence } from '../entity/frame.js';
 import { type Episode, episodeKey, type Symptom } from './episode.js';
 import { close, improve, isReported, Phase, Slot, snapshot, worsen } from './machine.js';
@@ -13,6 +13,10 @@ interface Watched {
   hasLasted?(checkState: CheckState): boolean;
   /** Whether sound data could be like this, so that it may become the new normal. By default it cannot. */
   canBeRight?(checkState: CheckState): boolean;
+  /** Set where a change of the field's scale brings it about. It then ends when that change is accepted. */
+  goesByScale?: boolean;
+  /** The checks that must learn afresh once the change is accepted. */
+  outdates?(checkState: CheckState): Check[];
   /** Takes a lasting change into the baseline. */
   accept?(frame: EntityFrame, checkState: CheckState): 'retired' | undefined;
 }

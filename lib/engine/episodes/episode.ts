@@ -42,8 +42,10 @@ export enum Trait {
   runningTotal = 4,
   /** The level moves by ratios, not by differences. */
   relative = 8,
-  /** The level left the range of its recent values without a step. */
+  /** The level left its baseline without a step that was a fault. */
   crept = 16,
+  /** It was never seen to end: its entity stopped for good. */
+  retired = 32,
 }
 
 /**
@@ -83,4 +85,4 @@ export const episodeKey = (entity: string, symptom: string, scope: string): stri
 
 export const isShowing = ({ state }: Pick<Episode, 'state'>): boolean => state === 'suspect' || state === 'faulty';
 
-export const hasTrait = ({ traits }: Episode, trait: Trait): boolean => (traits & trait) !== 0;
+export const hasTrait = ({ traits }: Pick<Episode, 'traits'>, trait: Trait): boolean => (traits & trait) !== 0;

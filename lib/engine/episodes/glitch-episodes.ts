@@ -28,7 +28,7 @@ export interface GlitchEpisode extends Subject, Pick<Episode, 'file' | 'detail' 
 /** These are judged with the uploads, at the close, or by a check that keeps an episode of its own. */
 const JUDGED_ELSEWHERE = new Set([
   ...['late', 'file', 'minimum-records', 'columns', 'divergence', 'fit', 'tr', 'gap', 'flat-run', 'stale-repeat'],
-  ...['zero-run', 'time-shift', 'replayed', 'twin', 'lost-digits', 'no-range', 'noise', 'cycle', 'empty-run'],
+  ...['zero-run', 'time-shift', 'replayed', 'twin', 'lost-digits', 'no-range', 'faint', 'noise', 'cycle', 'empty-run'],
 ]);
 
 function isExtreme(feed: Feed, { check, field, observed, expected = 0, low = 0, high = 0 }: Violation): boolean {

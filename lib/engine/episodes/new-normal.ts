@@ -1,35 +1,63 @@
 import type { Check } from '../entity/check.js';
 import type { EntityFrame } from '../entity/frame.js';
+import { Trait } from './episode.js';
 import { Phase, Slot } from './machine.js';
 
-/**
- * At a session's open, ages an entity's episodes, and accepts those that have lasted `sessions` and can be right.
- * A field's change is not accepted while that field, or the whole record, has a fault that cannot be right.
- */
-export function acceptLasting(frame: EntityFrame, checks: readonly Check[], sessions: number): void {
-  const open = checks.flatMap(({ episode }, i) => {
-    const checkState = frame.checkStates[i];
+const openEpisodes = ({ checkStates }: EntityFrame, checks: readonly Check[]) =>
+  checks.flatMap(({ episode }, i) => {
+    const checkState = checkStates[i];
     if (!episode || checkState.episode[Slot.phase] === Phase.healthy) return [];
-    // A session without a valid record says nothing of whether a change has lasted.
-    const hasShown = checkState.episode[Slot.hasShown];
-    checkState.episode[Slot.sessions] += hasShown;
-    checkState.episode[Slot.hasShown] = 0;
-    const age = hasShown * checkState.episode[Slot.sessions];
     const { field, canBeRight } = episode.watched;
-    return {
-      episode,
-      checkState,
-      field,
-      isDue: age >= sessions && checkState.episode[Slot.phase] !== Phase.recovering,
-      canBeRight: canBeRight?.(checkState) ?? false,
-    };
+    return { episode, checkState, field, canBeRight: canBeRight?.(checkState) ?? false };
   });
+
+type Open = ReturnType<typeof openEpisodes>[number];
+
+/** Whether one episode ends when another is accepted, having been measured against the baseline that the other outdates. */
+const endsWith = (one: Open, other: Open): boolean =>
+  other.episode.watched.outdates !== undefined &&
+  one.field === other.field &&
+  (one.canBeRight || one.episode.watched.goesByScale === true);
+
+/**
+ * Between two sessions, the episodes that have lasted `sessions` and can be right. A session without a valid record says
+ * nothing of that. A field's change is not accepted while it, or the whole record, has a fault that cannot be right.
+ */
+function lasting(open: readonly Open[], sessions: number): Open[] {
   const wrong = open.filter(
     ({ checkState, canBeRight }) => !canBeRight && checkState.episode[Slot.phase] === Phase.faulty,
   );
-  for (const one of open.filter(({ isDue, canBeRight }) => isDue && canBeRight)) {
-    if (one.field && wrong.some(({ field }) => field === '' || field === one.field)) continue;
-    const retires = one.episode.watched.accept?.(frame, one.checkState) === 'retired';
-    for (const { episode, checkState } of retires ? open : [one]) episode.accept(frame, checkState);
+  return open.filter((one) => {
+    const { episode } = one.checkState;
+    const isDue =
+      episode[Slot.hasShown] === 1 &&
+      episode[Slot.sessions] + 1 >= sessions &&
+      episode[Slot.phase] !== Phase.recovering;
+    const holdsBack = (other: Open) => [one.field, ''].includes(other.field) && !endsWith(other, one);
+    return isDue && one.canBeRight && !(one.field && wrong.some(holdsBack));
+  });
+}
+
+/** At a session's close, empties the baselines that a change makes useless, if the next open will accept it. */
+export function forgetOutdated(frame: EntityFrame, checks: readonly Check[], sessions: number): void {
+  for (const { episode, checkState } of lasting(openEpisodes(frame, checks), sessions))
+    for (const check of episode.watched.outdates?.(checkState) ?? []) frame.stateOf(check).forget();
+}
+
+/** At a session's open, accepts the episodes that have lasted, and ages the others. */
+export function acceptLasting(frame: EntityFrame, checks: readonly Check[], sessions: number): void {
+  const open = openEpisodes(frame, checks);
+  for (const one of lasting(open, sessions)) {
+    const { watched } = one.episode;
+    if (one.checkState.episode[Slot.phase] === Phase.healthy) continue;
+    const retires = watched.accept?.(frame, one.checkState) === 'retired';
+    for (const other of open.filter((other) => retires || other === one || endsWith(other, one))) {
+      if (retires && other !== one) other.checkState.episode[Slot.traits] |= Trait.retired;
+      other.episode.accept(frame, other.checkState);
+    }
+  }
+  for (const { checkState } of open) {
+    checkState.episode[Slot.sessions] += checkState.episode[Slot.hasShown];
+    checkState.episode[Slot.hasShown] = 0;
   }
 }

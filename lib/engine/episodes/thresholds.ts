@@ -19,6 +19,10 @@ export const scatterOf = (share: number, length: number): number =>
     ? 0
     : Math.max(0, Math.min(Suspicion.mostPerPeriod, -Math.log10(Suspicion.slowDay * share)));
 
+/** The evidence that a sound period takes from a suspect, whose runs usually start with some `chance`. */
+export const decayOf = (chance: number): number =>
+  Math.max(Suspicion.leastDecay, Suspicion.decay * Math.min(1, Math.sqrt(chance / Suspicion.everyday)));
+
 export enum Suspicion {
   /** Decades from which a suspect is reported. Any lower, and every thin entity's gaps would be. */
   reported = 1.5,
@@ -26,6 +30,9 @@ export enum Suspicion {
   mostPerPeriod = 2.7,
   /** Decades that a sound period takes away, so that evidence builds only where about one period in five is affected. */
   decay = 0.4,
+  /** Where runs start with less than the `everyday` chance, it shrinks to this: one period in twenty is then enough. */
+  leastDecay = 0.13,
+  everyday = 0.005,
   /** Multiples of its usual share that an entity shows a symptom in on a slow day. Only more is evidence. */
   slowDay = 5,
   /** Periods of one run that count as evidence that a symptom keeps coming. */
@@ -85,15 +92,34 @@ export enum Step {
   tolerated = 1.5,
   /** Expected ranges towards which a learned limit is drawn, since that one allows for the rarest flags. */
   typicalLimit = 5,
-  /** Widths of the range of its recent values by which a level lies outside it: with any step, and with an unusual one. */
-  outside = 1,
-  landsOutside = 0.2,
-  /** Records that this range must have seen. */
-  envelopeAfter = 100,
   /** Units of its last digit by which any level may step. */
   leastDigits = 3,
   /** As a share of a positive level: a step that is looked at whatever has been learned. */
   alwaysJudged = 0.3,
+}
+
+/** A level against its usual value for the time. */
+export enum Departure {
+  /** Deviations of the recent mean that are a fault if they stay, and the multiple of its furthest in two sessions. */
+  lasting = 6,
+  beyondHabit = 1.8,
+  /** Deviations within which the level is back. */
+  back = 3,
+  /** The share of a session for which it must be so, if it did not step back. */
+  settled = 0.5,
+  /** Deviations of one record that make an unusual step a fault, and that are beyond doubt. */
+  unusual = 3.5,
+  certain = 6,
+  /** The share of a certain departure that may be left when a step has undone it. */
+  undone = 0.25,
+  /** Deviations by which one record can move the recent mean, and the baseline. */
+  mostCounted = 12,
+  mostTaught = 3,
+  /** Records that the baseline must have seen, and the least deviation as a share of the value. */
+  leastRecords = 20,
+  leastShare = 1e-4,
+  /** The factor from which a level's old steps say nothing of its new ones. */
+  otherScale = 1.5,
 }
 
 /** An amount against its baseline. Sizes are log ratios; deviations count the record's noise and the level's own. */

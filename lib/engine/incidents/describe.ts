@@ -1,7 +1,7 @@
 import type { Feed } from '../../feed/feed.js';
 import { capitalised } from '../../feed/words.js';
 import { diagnose, traitsOf } from '../diagnose/diagnose.js';
-import type { Evidence } from '../diagnose/diagnosis.js';
+import { type Evidence, listed } from '../diagnose/diagnosis.js';
 import { formatEntities } from '../diagnose/format-entities.js';
 import { type Episode, isShowing } from '../episodes/episode.js';
 import { fewestShared } from '../episodes/pooling.js';
@@ -20,13 +20,18 @@ const worstFirst = (a: Episode, b: Episode): number =>
 
 const clockText = (clock: number): string => new Date(clock).toISOString().slice(11, 16);
 
+/** Whether an episode is in a field that the diagnosis is not about. */
+const isBeside = ({ diagnosis: { cause, fields } }: Tracked, { field }: Episode): boolean =>
+  field !== '' && fields.length > 0 && cause !== 'split' && !fields.includes(field);
+
 /** Puts an incident's diagnosis into words, with one count: that of its list. */
-export function summarise(feed: Feed, { incident, diagnosis, recurrence }: Tracked, live: number): void {
+export function summarise(feed: Feed, { incident, diagnosis, recurrence, besides }: Tracked, live: number): void {
   const [before, after] = diagnosis.headline;
   const names = formatEntities(feed, incident.entities, live);
   const isName = incident.entities.length === 1 || incident.entities.length === 2;
   const text = after === undefined ? before : `${before}${before || isName ? names : capitalised(names)}${after}`;
-  incident.summary = recurrence?.isKnown ? `${text}, each day from ${clockText(recurrence.clock)}` : text;
+  const daily = recurrence?.isKnown ? `, each day from ${clockText(recurrence.clock)}` : '';
+  incident.summary = `${text}${daily}${besides ? `; also ${listed(besides.fields)} (${besides.cause})` : ''}`;
 }
 
 /** Names an incident's entities and diagnoses it anew. What was known of its cause is never given up for less. */
@@ -40,7 +45,7 @@ export function describe(tracked: Tracked, episodes: readonly Episode[], context
   const isShared = incident.entities.length >= fewestShared(live) && live > 0;
   // An amount that is stuck, say, is also too high or too low, and that is not its cause.
   const isTelling = ({ key, symptom }: Episode) =>
-    !tracked.members[key].follows || !['low', 'high'].includes(symptom) || incident.cause !== 'frozen';
+    !tracked.members[key].follows || !['low', 'high', 'shift'].includes(symptom) || incident.cause !== 'frozen';
   const found = diagnose(sorted.some(isTelling) ? sorted.filter(isTelling) : sorted, { ...context, isShared });
   const [rank, known] = [found.cause, tracked.diagnosis.cause].map((cause) => traitsOf(cause).rank);
   const isWhole = sorted.every(isShowing) && entities.size === incident.entities.length;
@@ -54,7 +59,18 @@ export function describe(tracked: Tracked, episodes: readonly Episode[], context
   const isGrave = isShared && entities.size >= INCIDENTS.critical * live;
   const severity = tracked.diagnosis.severity ?? (isGrave ? 'critical' : 'warning');
   if (!isAtLeast(incident.severity, severity)) incident.severity = severity;
-  Object.assign(incident, { cause, fields, observed, expected, advice });
+  const rest = sorted.filter(
+    (one) => one.state === 'faulty' && !tracked.members[one.key].follows && isBeside(tracked, one),
+  );
+  const other = rest.length > 0 ? diagnose(rest, { ...context, isShared }) : undefined;
+  tracked.besides = other?.fields.length ? { cause: other.cause, fields: other.fields } : undefined;
+  Object.assign(incident, {
+    cause,
+    fields: [...fields, ...(tracked.besides?.fields ?? [])],
+    observed,
+    expected,
+    advice,
+  });
   incident.kind ||= kind;
   incident.file ??= sorted.find(({ file }) => file)?.file;
   summarise(feed, tracked, live);

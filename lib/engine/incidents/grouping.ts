@@ -5,7 +5,7 @@ import { clockOf, isWithin } from '../../feed/distance.js';
 import type { Feed } from '../../feed/feed.js';
 import { median } from '../../feed/lists.js';
 import { DAY } from '../../feed/time.js';
-import { traitsOf } from '../diagnose/diagnose.js';
+import { accountsFor, traitsOf } from '../diagnose/diagnose.js';
 import { type Episode, hasTrait, SYMPTOMS, type Symptom, Trait } from '../episodes/episode.js';
 import { gravePeriods, Pooling } from '../episodes/thresholds.js';
 import { INCIDENTS, togetherPeriods } from './thresholds.js';
@@ -22,11 +22,12 @@ const sizeOf = ({ symptom, observed, expected }: Episode): number =>
 
 export function onsetOf(episodes: readonly Episode[]): Onset {
   const shared = episodes.some(({ entity }) => entity !== episodes[0].entity);
-  const [{ symptom, check }] = episodes;
+  const [{ symptom, check, field }] = episodes;
   const since = episodes.map((episode) => episode.since).sort((a, b) => a - b)[episodes.length >> 1];
   const size = median(episodes.map(sizeOf));
   const chronic = episodes.some((episode) => hasTrait(episode, Trait.intermittent) || episode.severity === 'critical');
-  return { symptom, check, since, size: Number.isFinite(size) ? size : 0, shared, chronic };
+  const crept = episodes.some((episode) => hasTrait(episode, Trait.crept));
+  return { symptom, check, field, crept, since, size: Number.isFinite(size) ? size : 0, shared, chronic };
 }
 
 export class Grouping {
@@ -57,10 +58,7 @@ export class Grouping {
     }
     const present = members.filter((member) => isPresent(member) && member.state !== 'accepted');
     if (!isOpen(tracked) || present.length === 0) return undefined;
-    const { cause, fields } = tracked.diagnosis;
-    const leader = (name: string) => this.feed.fields.find((field) => field.name === name)?.follows ?? name;
-    const isOwnField =
-      !episode.field || fields.length === 0 || cause === 'split' || fields.map(leader).includes(leader(episode.field));
+    const { cause } = tracked.diagnosis;
     // While most of an entity's records are invalid, the rest are no fair sample of it.
     const isSampled =
       cause === 'invalid' &&
@@ -68,12 +66,16 @@ export class Grouping {
         ({ symptom, idle, state }) =>
           symptom === 'invalid' && idle <= 0 && state !== 'suspect' && tracked.idle <= this.together,
       );
-    const { explains } = traitsOf(cause);
-    if (tracked.incident.id && explains.includes(episode.symptom) && (cause === 'invalid' ? isSampled : isOwnField))
-      return 'follows';
+    const follows =
+      cause === 'invalid'
+        ? isSampled && traitsOf(cause).explains.includes(episode.symptom)
+        : accountsFor(this.feed, tracked.diagnosis, episode);
+    if (tracked.incident.id && follows) return 'follows';
     // Odd values that fit no cause say nothing new of an entity whose values are known to be wrong.
     const isVague = episode.symptom === 'wide' || episode.symptom === 'erratic';
     if (isVague && present.some(({ symptom }) => symptom !== 'duplicate' && symptom !== 'schema')) return 'follows';
+    const isAdrift = (member: Member) => member.field === episode.field || hasTrait(member, Trait.crept);
+    if (hasTrait(episode, Trait.crept) && present.some(isAdrift)) return 'follows';
     // It may be the cause of what the incident has seen so far.
     const { symptom: own, field } = episode;
     const causes = (member: Member) =>
@@ -100,9 +102,13 @@ export class Grouping {
   }
 
   /** Whether an entity that left an open incident a moment ago is back with the same symptom. */
-  returnsTo(tracked: Tracked, { key, since }: Episode): boolean {
+  returnsTo(tracked: Tracked, { key, since, field, symptom }: Episode): boolean {
     const member = tracked.members[key];
-    if (!isOpen(tracked) || !member || member.released || member.state === 'accepted') return false;
+    if (!isOpen(tracked) || member?.released || member?.state === 'accepted') return false;
+    // An incident that keeps coming waits for just this, in any entity.
+    if (tracked.isRepeat && tracked.sent.opened > 1)
+      return tracked.onsets.some((own) => own.field === field && isSameSort(own.symptom, symptom));
+    if (!member) return false;
     return isWithin(
       this.feed,
       member.lastShown,
@@ -115,7 +121,12 @@ export class Grouping {
    * Whether a fault that comes and goes is spreading to an episode's entity. Such a one has no start to share, and
    * shows as one symptom here and another there. It must be in the same field, and have shown a moment ago.
    */
-  spreadsTo(tracked: Tracked, { symptom, field, check }: Episode): boolean {
+  spreadsTo(tracked: Tracked, episode: Episode): boolean {
+    const { entity, symptom, field, check } = episode;
+    if (isOpen(tracked) && hasTrait(episode, Trait.crept)) {
+      const isNamed = tracked.incident.entities.includes(entity);
+      if (tracked.onsets.some((own) => own.crept && (isNamed || (own.shared && own.field === field)))) return true;
+    }
     if (!isOpen(tracked) || tracked.idle > this.grave) return false;
     const isAlike = (member: Member) =>
       ODD_VALUES.includes(symptom)
@@ -139,6 +150,10 @@ export class Grouping {
       isOpen(tracked) &&
       tracked.onsets.some((own) => {
         if (own.symptom !== onset.symptom) return false;
+        // One entity's odd value and another's in another field have nothing in common but the time.
+        if (ODD_VALUES.includes(own.symptom) && own.field !== onset.field && !own.shared && !onset.shared) return false;
+        if (own.crept || onset.crept)
+          return own.field === onset.field && isWithin(this.feed, own.since, onset.since, this.vague);
         if (own.chronic && onset.chronic && own.check === onset.check) return true;
         // Two splits on one day are two events.
         if ((own.check === 'split' || onset.check === 'split') && Math.abs(own.size - onset.size) > 0.1 && !own.shared)
@@ -195,6 +210,17 @@ export class Grouping {
     const common = entities.filter((entity) => known.has(entity)).length;
     if (2 * common < Math.max(entities.length, named.length)) return undefined;
     return isDaily ? 'daily' : 'soon';
+  }
+
+  /** Whether a fault is in the same entities and field as an incident that recovered within the last session. */
+  repeats({ incident, onsets }: Tracked, onset: Onset, entities: readonly string[]): boolean {
+    const { resolved, resolution, alerted } = incident;
+    if (resolved === undefined || resolution !== 'recovered' || !alerted || onset.symptom === 'missing') return false;
+    return (
+      onsets.some(({ symptom, field }) => isSameSort(symptom, onset.symptom) && field === onset.field) &&
+      entities.every((entity) => incident.entities.includes(entity)) &&
+      isWithin(this.feed, resolved, onset.since, this.vague)
+    );
   }
 
   private returnsDaily({ onsets, recurrence }: Tracked, { symptom, since }: Onset): boolean {

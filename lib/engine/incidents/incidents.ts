@@ -31,6 +31,9 @@ export interface Tick extends Omit<Audience, 'feed'>, Partial<Omit<FeedContext, 
 const sameAs = (a: Incident, b: Incident): boolean =>
   (Object.keys(a) as (keyof Incident)[]).every((key) => a[key] === b[key] || String(a[key]) === String(b[key]));
 
+const resolutionOf = ({ settled, hasRetired, incident }: Tracked): Incident['resolution'] =>
+  settled.length === 0 ? 'recovered' : hasRetired && incident.cause !== 'missing' ? 'retired' : 'new normal';
+
 /** A monitor's incidents. It takes what is wrong in each tick, and gives the messages that people should get. */
 export class Incidents {
   /** The episodes that joined an incident in the latest tick. */
@@ -167,8 +170,7 @@ export class Incidents {
     const alert = isShowing && notify(tracked, { ...tick, feed });
     if (alert) alerts.push(alert);
     if (isOver && tracked.resolveAfterTicks === 0) this.resolve(tracked, tick.time, 'new normal');
-    else if (isOver)
-      alerts.push(...this.resolve(tracked, tick.time, tracked.settled.length > 0 ? 'new normal' : 'recovered'));
+    else if (isOver) alerts.push(...this.resolve(tracked, tick.time, resolutionOf(tracked)));
     else if (isShowing && this.hasSettled(tracked)) {
       tracked.accepted = true;
       alerts.push(...this.resolve(tracked, tick.time, 'new normal'));
@@ -182,11 +184,13 @@ export class Incidents {
   }
 
   /** Whether it has lasted long enough to be the new normal. An entity's own fault is accepted by its episode. */
-  private hasSettled({ sessions, fault, members, recurrence, incident }: Tracked): boolean {
+  private hasSettled({ sessions, fault, members, recurrence, isRepeat, incident }: Tracked): boolean {
     if (sessions <= this.feed.settings.incidents.newNormalAfterSessions) return false;
     if (fault) return !fault.neverNormal;
     if (!traitsOf(incident.cause).canBeRight) return false;
     if (recurrence?.isKnown) return true;
+    // What keeps coming is seen only now and then, and no baseline has taken it in.
+    if (isRepeat) return false;
     return Object.values(members).every((member) => !holds(member) || member.state === 'suspect');
   }
 

@@ -1,7 +1,7 @@
-import { clockOf } from '../../feed/distance.js';
+import { clockOf, isWithin } from '../../feed/distance.js';
 import type { Feed } from '../../feed/feed.js';
 import { pushTo } from '../../feed/lists.js';
-import { type Episode, isShowing, SYMPTOMS } from '../episodes/episode.js';
+import { type Episode, isShowing, SYMPTOMS, Trait } from '../episodes/episode.js';
 import { gravePeriods } from '../episodes/thresholds.js';
 import { compareText } from '../monitor/order.js';
 import { Grouping, onsetOf } from './grouping.js';
@@ -20,6 +20,7 @@ export class Membership {
   /** The episodes that joined an incident. */
   readonly joined: Episode[] = [];
   private readonly grouping: Grouping;
+  private readonly causeIsOver = new Map<Tracked, boolean>();
   private readonly byEntity = new Map<Tracked, Map<string, Member[]>>();
 
   /** `all` gains the incidents that open. */
@@ -83,9 +84,10 @@ export class Membership {
     const outlasts = member.symptom === 'missing' && member.streak > missingPeriods + gravePeriods(this.feed) / 2;
     // What was accepted was no fault in any one entity.
     const outgrows = tracked.accepted && !tracked.recurrence && state === 'faulty';
-    if (outlasts || outgrows) member.released = true;
+    if (outlasts || outgrows || this.outlivesCause(tracked, member, episode)) member.released = true;
     if (member.released) return false;
     if (state === 'faulty' && (member.state === 'suspect' || member.traits !== traits)) this.changed.add(tracked);
+    if (state === 'accepted' && traits & Trait.retired && member.state !== 'recovering') tracked.hasRetired = true;
     if (state === 'accepted' && !member.follows && !tracked.settled.includes(member.entity))
       tracked.settled.push(member.entity);
     // A suspect's numbers still move, and one that became a running total says so by its traits.
@@ -93,6 +95,21 @@ export class Membership {
     Object.assign(member, { state, traits });
     pushTo(this.episodes, tracked, episode);
     return true;
+  }
+
+  /** Whether a fault goes on in a field of its own, after those that the incident tells of have long been sound. */
+  private outlivesCause(tracked: Tracked, { field }: Member, { state }: Episode): boolean {
+    const { fields } = tracked.diagnosis;
+    if (state !== 'faulty' || !field || fields.length === 0 || fields.includes(field) || tracked.fault) return false;
+    this.causeIsOver.set(tracked, this.causeIsOver.get(tracked) ?? this.hasEnded(tracked, fields));
+    return this.causeIsOver.get(tracked) === true;
+  }
+
+  private hasEnded({ members }: Tracked, fields: readonly string[]): boolean {
+    const isTold = ({ field }: Member) => field === '' || fields.includes(field);
+    const isRecent = (member: Member) =>
+      isPresent(member) || isWithin(this.feed, member.lastShown, this.time, gravePeriods(this.feed));
+    return !Object.values(members).some((member) => isTold(member) && isRecent(member));
   }
 
   private placeByEntity(group: readonly Episode[]): boolean {
@@ -116,6 +133,7 @@ export class Membership {
       this.begunUnseen(onset, entities) ??
       this.reopened(onset, entities);
     const tracked = home ?? newTracked(this.time, onset.since);
+    if (!home && this.all.some((one) => this.grouping.repeats(one, onset, entities))) tracked.isRepeat = true;
     if (!home) this.all.push(tracked);
     if (tracked.recurrence && tracked.idle >= INCIDENTS.quietTicks) tracked.recurrence.isKnown = true;
     for (const episode of group) this.add(tracked, episode, false);
@@ -153,10 +171,13 @@ export class Membership {
   private reopened(onset: Onset, entities: readonly string[]): Tracked | undefined {
     for (const tracked of this.all.toReversed()) {
       const relapse = this.grouping.relapse(tracked, onset, entities);
-      if (!relapse) continue;
+      const keepsComing = tracked.isRepeat && this.grouping.repeats(tracked, onset, entities);
+      if (!relapse && !keepsComing) continue;
       Object.assign(tracked.incident, { resolved: undefined, resolution: undefined });
       Object.assign(tracked, { told: undefined, sessions: 0 });
-      if (relapse === 'soon')
+      if (keepsComing)
+        tracked.resolveAfterTicks = INCIDENTS.quietSessions * Math.max(this.due, gravePeriods(this.feed));
+      else if (relapse === 'soon')
         tracked.resolveAfterTicks = Math.max(2 * tracked.resolveAfterTicks, gravePeriods(this.feed));
       else expectDaily(this.feed, tracked, onset.since, this.due, true);
       return tracked;

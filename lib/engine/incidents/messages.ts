@@ -3,7 +3,7 @@
 import { isWithin } from '../../feed/distance.js';
 import type { Feed } from '../../feed/feed.js';
 import { commonTrait } from '../diagnose/common-trait.js';
-import { traitsOf } from '../diagnose/diagnose.js';
+import { accountsFor } from '../diagnose/diagnose.js';
 import type { Symptom } from '../episodes/episode.js';
 import { gravePeriods } from '../episodes/thresholds.js';
 import { type Alert, isAtLeast, type Overrides } from '../findings.js';
@@ -25,10 +25,9 @@ export function message(tracked: Tracked, phase: keyof Tracked['sent'], time: nu
 }
 
 /** The symptoms that it shows and that its cause does not account for. */
-function symptomsOf({ members, diagnosis }: Tracked): Symptom[] {
-  const { explains } = traitsOf(diagnosis.cause);
+function symptomsOf(feed: Feed, { members, diagnosis }: Tracked): Symptom[] {
   const own = Object.values(members).filter(
-    (member) => shows(member) && member.state === 'faulty' && !explains.includes(member.symptom),
+    (member) => shows(member) && member.state === 'faulty' && !member.follows && !accountsFor(feed, diagnosis, member),
   );
   return [...new Set(own.map(({ symptom }) => symptom))];
 }
@@ -49,7 +48,7 @@ function excuseFor(tracked: Tracked, { feed, time, overrides }: Audience): { tex
 /** Says what its entities have in common and why it is likely to have happened, and names any further symptoms. */
 export function explain(feed: Feed, tracked: Tracked): void {
   const { incident, diagnosis, checks } = tracked;
-  const others = symptomsOf(tracked).length > 1 ? `Several checks fail at once: ${checks.join(', ')}.` : '';
+  const others = symptomsOf(feed, tracked).length > 1 ? `Several checks fail at once: ${checks.join(', ')}.` : '';
   incident.explanation = [commonTrait(feed, incident.entities), diagnosis.explanation, others]
     .filter(Boolean)
     .join(' ');
@@ -76,7 +75,7 @@ export function notify(tracked: Tracked, audience: Audience): Alert | undefined 
     severity,
     cause,
     entities,
-    symptoms: symptomsOf(tracked),
+    symptoms: symptomsOf(feed, tracked),
     recurs: recurrence?.isKnown ?? false,
   };
   const isGraver = told && !isAtLeast(told.severity, severity);

@@ -4,6 +4,8 @@ import { gravePeriods } from '../episodes/thresholds.js';
 export const INCIDENTS = {
   /** Ticks without its symptom after which an entity has left an incident, and an incident with none left is over. */
   quietTicks: 3,
+  /** Sessions without it that end a fault which has come three times, each within a session of the last. */
+  quietSessions: 2,
   /** The share of `gravePeriods` within which sharp onsets are one. Gradual ones, and waves of entities, get all of it. */
   together: 1 / 6,
   /** Periods after a shared onset in which a suspect is part of it. Later ones are chance until they are faults. */

@@ -17,7 +17,9 @@ export interface Member extends Pick<Episode, 'entity' | 'symptom' | 'field' | '
 }
 
 /** The start of one symptom in an incident, which others may turn out to share. Plain JSON. */
-export interface Onset extends Pick<Episode, 'symptom' | 'check' | 'since'> {
+export interface Onset extends Pick<Episode, 'symptom' | 'check' | 'field' | 'since'> {
+  /** Set if a level drifted into it, so that entities reach it at different times. */
+  crept?: boolean;
   /** The log of the typical ratio, for a step or a drift. */
   size: number;
   shared: boolean;
@@ -39,6 +41,8 @@ export interface Told {
 export interface Tracked {
   incident: Incident;
   diagnosis: Diagnosis;
+  /** What is wrong in other fields, where that came with it. */
+  besides?: Pick<Diagnosis, 'cause' | 'fields'>;
   /** By episode key. Those that have left stay until the session ends. */
   members: Record<string, Member>;
   onsets: Onset[];
@@ -54,8 +58,12 @@ export interface Tracked {
   sessions: number;
   /** Where it comes at one time of each day, or may: that time on the wall clock, and for how many ticks. */
   recurrence?: { clock: number; ticks: number; isKnown: boolean };
+  /** Set if the same fault had an incident shortly before. If it comes a third time, it keeps coming. */
+  isRepeat?: boolean;
   /** Entities for which it has become the new normal. */
   settled: string[];
+  /** Set if one of those stopped for good while it still had the fault. */
+  hasRetired?: boolean;
   /** Set if it was accepted while still showing. It then stays, so that it does not open again. */
   accepted?: boolean;
   /** Why it will never alert: an event covered the one moment at which it was news. */

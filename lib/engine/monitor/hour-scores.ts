@@ -74,5 +74,7 @@ export function scoreRate(
     1e-9,
   );
   const centre = ideal.centre - absent;
-  return scored(observed, (observed - centre) / scale, observed, (z) => centre + z * scale);
+  // Entities that take the place of absent ones are no rise.
+  const excess = observed > centre ? Math.max(0, observed - ideal.centre) : observed - centre;
+  return scored(observed, excess / scale, observed, (z) => centre + z * scale);
 }

@@ -106,10 +106,11 @@ export class Ledger {
     for (const incident of incidents) this.incidents.set(incident.id, incident);
   }
 
-  /** The entities that incidents, other than `own`, still held at a time. */
+  /** The entities that incidents, other than `own`, still held at a time, or whose new normal is being learned today. */
   entitiesInIncidents(time: number, own: readonly Incident[]): Set<string> {
     const held = [...this.incidents.values()].filter(
-      ({ id, resolved = Infinity }) => resolved >= time && !own.some((one) => one.id === id),
+      ({ id, resolved = Infinity, resolution }) =>
+        (resolved >= time || resolution === 'new normal') && !own.some((one) => one.id === id),
     );
     return new Set(held.flatMap(({ entities, ongoing }) => ongoing ?? entities));
   }

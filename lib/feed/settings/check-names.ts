@@ -3,7 +3,7 @@ import type { Settings } from './schema.js';
 const ON_ANY_FEED = [
   ...['missing', 'negative', 'range', 'integer', 'duplicate', 'restated', 'minimum-records'],
   ...['gap', 'flat-run', 'stale-repeat', 'zero-run', 'bad-tick', 'level-shift', 'split', 'wrong-unit', 'time-shift'],
-  ...['lost-digits', 'no-range', 'noise', 'cycle', 'empty-run', 'replayed', 'twin', 'columns'],
+  ...['lost-digits', 'no-range', 'faint', 'noise', 'cycle', 'empty-run', 'replayed', 'twin', 'columns'],
   ...['fit', 'tr', 'divergence', 'reference', 'reference-flat', 'reference-adjustment'],
   ...['upload-rate', 'upload-delay', 'always-late', 'arrival-rate', 'distortion'],
 ];

@@ -13,7 +13,8 @@ const NAMED = 4;
 export function stateText({ started, detected, resolved, resolution }: PageIncident): string {
   if (resolved === undefined) return 'Still open';
   if (resolved === detected) return 'One-off';
-  return `${resolution === 'new normal' ? 'New normal after' : 'Lasted'} ${lengthText(resolved - started)}`;
+  const ends = { recovered: 'Lasted', 'new normal': 'New normal after', retired: 'Retired after' };
+  return `${ends[resolution ?? 'recovered']} ${lengthText(resolved - started)}`;
 }
 
 function namesText(report: Report, { entities, entityCount }: PageIncident): string {
