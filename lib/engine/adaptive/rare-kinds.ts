@@ -82,7 +82,8 @@ export const faint = ({ name, last }: Level): RareKind => ({
   mark({ from, to, width, rangeRatio }, _, marks) {
     for (let p = from; p < to; p++) {
       const ratio = rangeRatio[p * width + last];
-      marks[p] = Number.isNaN(ratio) ? Mark.unknown : ratio < Faint.range ? Mark.yes : Mark.no;
+      if (Number.isNaN(ratio)) marks[p] = Mark.unknown;
+      else marks[p] = ratio < Faint.range ? Mark.yes : ratio < Faint.sound ? Mark.weak : Mark.no;
     }
   },
 });

@@ -109,8 +109,9 @@ export enum Wild {
 
 /** Records that hardly differ from the one before. */
 export enum Faint {
-  /** The share of its usual range under which a level's record is faint. */
+  /** The share of its usual range under which a level's record is faint, and from which it is sound again. */
   range = 0.2,
+  sound = 0.6,
   /** The chance that is granted to each such record, since calm spells are real. */
   leastChance = 0.35,
 }

@@ -54,6 +54,7 @@ export function acceptLasting(frame: EntityFrame, checks: readonly Check[], sess
     for (const other of open.filter((other) => retires || other === one || endsWith(other, one))) {
       if (retires && other !== one) other.checkState.episode[Slot.traits] |= Trait.retired;
       other.episode.accept(frame, other.checkState);
+      if (other !== one && other.episode.watched.goesByScale) other.checkState.state.fill(0);
     }
   }
   for (const { checkState } of open) {
