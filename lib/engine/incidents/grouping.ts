@@ -9,7 +9,7 @@ import { accountsFor, traitsOf } from '../diagnose/diagnose.js';
 import { type Episode, hasTrait, SYMPTOMS, type Symptom, Trait } from '../episodes/episode.js';
 import { gravePeriods, Pooling } from '../episodes/thresholds.js';
 import { INCIDENTS, togetherPeriods } from './thresholds.js';
-import { isLive, isOpen, isPresent, type Member, type Onset, type Tracked } from './tracked.js';
+import { isLive, isOpen, isPresent, type Member, type Onset, shows, type Tracked } from './tracked.js';
 
 const ODD_VALUES: Symptom[] = ['shift', 'low', 'high', 'spike', 'wide', 'erratic'];
 
@@ -140,6 +140,16 @@ export class Grouping {
     const hasPaused = ({ state, streak }: Member) =>
       ODD_VALUES.includes(symptom) && state === 'recovering' && streak < this.together + 1;
     return alike.some((member) => isRagged(member) || hasPaused(member));
+  }
+
+  /** Whether an episode is a straggler: a shared fault has the same sort of symptom in its field, in most of the feed or just now. */
+  trails({ onsets, members, idle, incident }: Tracked, { symptom, field, since }: Episode, live: number): boolean {
+    const isAlike = (other: Onset | Member) => other.field === field && isSameSort(other.symptom, symptom);
+    const shared = onsets.filter((onset) => onset.shared && isAlike(onset));
+    if (shared.length === 0 || idle > 0 || incident.resolved !== undefined) return false;
+    if (symptom === 'erratic' && shared.some((onset) => isWithin(this.feed, onset.since, since, this.grave)))
+      return true;
+    return Object.values(members).filter((member) => isAlike(member) && shows(member)).length > INCIDENTS.most * live;
   }
 
   /** Whether other entities' fault, with its `onset`, is the one that an incident is about. */

@@ -58,7 +58,7 @@ export class Incidents {
       if (isLive(tracked) && !tick.isExtra) for (const key in tracked.members) tracked.members[key].idle++;
 
     const reported = new Set(tick.faults.map((fault) => this.report(fault, time)));
-    const membership = new Membership(feed, all, time, session.due);
+    const membership = new Membership(feed, all, time, session.due, live);
     const loose = membership.update(episodes);
     if (loose.length > 0) membership.place(loose, tick.pool?.(loose) ?? []);
     this.joined = membership.joined;

@@ -30,6 +30,7 @@ export class Membership {
     private readonly time: number,
     /** The periods of a session. */
     private readonly due: number,
+    private readonly live: number,
   ) {
     this.grouping = new Grouping(feed, due);
   }
@@ -153,6 +154,7 @@ export class Membership {
   private isDrawnIn(tracked: Tracked, group: readonly Episode[], { shared }: Onset): boolean {
     const isShared = tracked.onsets.some((onset) => onset.shared) || tracked.incident.entities.length >= group.length;
     if (shared && !isShared) return false;
+    if (!shared && this.grouping.trails(tracked, group[0], this.live)) return true;
     return (!shared && this.grouping.returnsTo(tracked, group[0])) || this.grouping.spreadsTo(tracked, group[0]);
   }
 

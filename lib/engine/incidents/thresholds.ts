@@ -14,6 +14,8 @@ export const INCIDENTS = {
   alikeSize: 0.6,
   /** Suspects were there by chance if they are at most this share of the entities, and the rest went on this many times as long. */
   bystanders: { share: 0.2, outlasted: 4 },
+  /** The share of the feed beyond which one more entity with the same symptom is the same fault, whenever it began. */
+  most: 2 / 3,
   /** The share of the feed from which a fault that spoils its data is critical. */
   critical: 0.5,
   /** The factor by which the entities must grow for another message. It is multiplied by the messages so far. */
