@@ -89,7 +89,10 @@ const statusOf = async (name) => JSON.parse(await runAs('', 'status', '--json', 
 
 it('keeps what it learned and its open incident through a deploy in mid-session', async () => {
   const before = await statusOf('bikes');
-  expect(before).toMatchObject({ learnedThrough: dateOf(FIRST + DAYS - 2), openIncidents: [{ severity: 'critical' }] });
+  expect(before).toMatchObject({
+    learnedThrough: dateOf(FIRST + DAYS - 2),
+    openIncidents: [{ cause: 'invalid' }, { cause: 'missing', severity: 'critical' }],
+  });
   await emulator.deploy({
     ...settingsOf('bikes', { bucket: { name: Bucket } }),
     distortion: { suspectAbovePercent: 0 },

@@ -82,6 +82,18 @@ describe('stored state', () => {
     expect((await stack.status()).entities.filter(({ warmingUp }) => warmingUp)).toEqual([]);
   });
 
+  it('of format 1 keeps a wrong unit and a freeze open until they end at 10:00, and keeps its mute', async () => {
+    const { stack, incidents, files } = await open('1-incidents');
+    for (const { key, body, uploaded } of files) await stack.upload(key, body, uploaded);
+    await stack.tick();
+    const messages = stack.alerts.filter(({ phase }) => phase !== 'digest');
+    expect(incidents).toHaveLength(2);
+    expect(messages.map(({ key, phase, time }) => [key, phase, time.slice(11, 15)]).sort()).toEqual(
+      incidents.map((id) => [id, 'resolved', '10:0']).sort(),
+    );
+    expect((await stack.status()).overrides.muted).toMatchObject([{ reason: 'ticket 12', entities: ['108'] }]);
+  });
+
   it('of a newer format stops every handler, and is left as it is', async () => {
     const { stack, waiting } = await open(FORMAT);
     const items = await getItems(stack.cloud, ['seal', 'watermark']);

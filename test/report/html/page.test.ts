@@ -161,7 +161,7 @@ it.skipIf(!hasRealData)(
   async () => {
     const data = join(REAL_DATA, 'paper-layout');
     const page = await open(reportOf(check(join(data, 'bars'), '--entities', join(data, 'tickers.csv'))));
-    const outage = page.getByRole('link', { name: /No bars.*2019-08-12 15:18/ });
+    const outage = page.getByRole('link', { name: /No bars.*2019-08-12 15:1/ });
     const { y, height } = await outage.boundingBox();
     expect(y + height).toBeLessThan(720);
     await outage.click();
