@@ -155,7 +155,9 @@ function trackedOf(old: OldTracked, held: readonly OldHeld[], now: number): Trac
   const isOfGlitches = symptom === 'invalid' || symptom === 'duplicate';
   const onsets = (checks.length > 0 ? checks : [kind]).map((check) => ({ ...onset, check, chronic: isOfGlitches }));
   const empties = checks.includes('missing') ? [{ ...onsets[0], symptom: 'empty' as const, check: 'missing' }] : [];
-  return { ...tracked, members: Object.fromEntries(members), onsets: [...onsets, ...empties] };
+  // A young fault had no list of its entities yet, and must not look over before their episodes show.
+  const idle = members.length === 0 ? -GRACE : old.sinceSign;
+  return { ...tracked, idle, members: Object.fromEntries(members), onsets: [...onsets, ...empties] };
 }
 
 interface OldMinuteState {

@@ -46,6 +46,8 @@ export enum RareState {
   shownLength,
   /** The share of periods that has been accepted as this entity's way. */
   acceptedShare,
+  /** The start of the present run. */
+  since,
   size,
 }
 
@@ -112,6 +114,8 @@ export class RareRunCheck implements Check {
     const evidence = this.evidenceOf(checkState);
     const mostTaught = Math.max(RunLearning.mostTaught, Run.habitFactor * this.habit.of(model));
     const least = this.kind.fewest ? Math.max(Recovery.periods, this.tuning.gravePeriods) : Recovery.periods;
+    const waits = this.kind.onlyRuns && this.tuning.gravePeriods > 1;
+    const { starts } = frame.session;
     let length = state[RareState.length];
     let open = episode[Slot.phase] !== Phase.healthy;
     let affected = 0;
@@ -128,6 +132,9 @@ export class RareRunCheck implements Check {
         longest = Math.max(length, longest);
         length = 0;
       }
+      if (length === 1) state[RareState.since] = starts[p];
+      // Single periods are common and say nothing, so a run's episode opens with its second.
+      if (length === 1 && waits && !open) continue;
       if (mark === Mark.yes && evidence > 0) this.worsen(frame, p, checkState, evidence, length);
       else if (mark === Mark.no && open) this.episode.improve(frame, p, checkState, Suspicion.decay, least);
       const phase = episode[Slot.phase];
@@ -178,15 +185,16 @@ export class RareRunCheck implements Check {
     const habit = kind.impossible ? 0 : this.habit.of(checkState.model);
     // Within a run as long as the entity's usual ones, only the start is news.
     const ofRun = length > 1 && length <= habit ? evidence / 4 : evidence;
+    const opensLate = length === 2 && kind.onlyRuns && checkState.episode[Slot.phase] === Phase.healthy;
     const episode = this.episode.worsen(
       frame,
       p,
       checkState,
-      ofRun,
+      opensLate ? evidence + ofRun : ofRun,
       kind.onlyRuns ? 0 : scatterOf(10 ** -evidence, length),
     );
     checkState.state[RareState.shownLength] = length;
-    if (length === 1) episode[Slot.runSince] = starts[p];
+    if (length === 1 || opensLate) episode[Slot.runSince] = checkState.state[RareState.since];
     const hasLasted =
       length >= gravePeriods || !isWithin(tuning.feed, episode[Slot.runSince], starts[p], gravePeriods - 2);
     if (episode[Slot.phase] === Phase.suspect) kind.observe?.(frame, p, checkState);

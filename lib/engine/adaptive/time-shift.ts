@@ -1,3 +1,4 @@
+import { MOST_PERIODS, type Session } from '../../feed/calendar.js';
 import { HOUR } from '../../feed/time.js';
 import type { Check, CheckState } from '../entity/check.js';
 import { type EntityFrame, Presence } from '../entity/frame.js';
@@ -31,6 +32,9 @@ export class TimeShiftCheck implements Check {
   readonly sizes = { state: State.size + Clock.records };
   readonly episode = new EntityEpisode({ field: '', check: 'time-shift', symptom: 'clock' });
 
+  private laidOut: Session | undefined = undefined;
+  private readonly nearHour = new Uint8Array(MOST_PERIODS);
+
   constructor(
     private readonly tuning: Tuning,
     private readonly amounts: readonly number[],
@@ -48,6 +52,7 @@ export class TimeShiftCheck implements Check {
     const to = Math.min(frame.to, session.due);
     const wait = Math.ceil(Clock.silence / this.tuning.feed.period);
     if (from === 0) state.fill(0, 0, State.wasSilent).fill(0, State.size);
+    const nearHour = this.nearHourIn(session);
     for (let p = from; p < to; p++) {
       if (presence[p] === Presence.absent) {
         if (p === state[State.afterLast] + wait - 1) this.judgeClose(frame, p, checkState);
@@ -57,7 +62,7 @@ export class TimeShiftCheck implements Check {
       state[State.afterLast] = p + 1;
       if (count === 1) state[State.first] = p;
       // Only the first records and those shortly before a whole hour to the close are ever read.
-      if (count <= Clock.openingRecords || this.isNearHour(session.starts[session.due] - session.starts[p])) {
+      if (count <= Clock.openingRecords || nearHour[p]) {
         const activity = this.activityAt(frame, p);
         state[State.size + (count % Clock.records)] = activity;
         if (count <= Clock.openingRecords) state[State.opening] += activity;
@@ -69,8 +74,14 @@ export class TimeShiftCheck implements Check {
     if (from < to && to === session.due) state[State.wasSilent] = +(to - state[State.afterLast] >= wait / 2);
   }
 
-  private isNearHour(untilClose: number): boolean {
-    return (untilClose + Clock.leeway) % Clock.step <= 2 * Clock.leeway + (Clock.records + 2) * this.tuning.feed.period;
+  /** By period: 1 shortly before a whole or half hour to the close. */
+  private nearHourIn(session: Session): Uint8Array {
+    const { starts, due } = session;
+    const reach = 2 * Clock.leeway + (Clock.records + 2) * this.tuning.feed.period;
+    for (let p = 0; session !== this.laidOut && p < due; p++)
+      this.nearHour[p] = +((starts[due] - starts[p] + Clock.leeway) % Clock.step <= reach);
+    this.laidOut = session;
+    return this.nearHour;
   }
 
   /** The mean log ratio of a record's amounts and ranges to what is usual at its time. */

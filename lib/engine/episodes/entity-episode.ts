@@ -1,7 +1,7 @@
 import type { Check, CheckState } from '../entity/check.js';
 import { type EntityFrame, Presence } from '../entity/frame.js';
 import { type Episode, episodeKey, type Symptom } from './episode.js';
-import { close, improve, isReported, Phase, Slot, snapshot, worsen } from './machine.js';
+import { close, improve, isCurrent, isReported, Phase, Slot, snapshot, worsen } from './machine.js';
 import { Recovery } from './thresholds.js';
 
 interface Watched {
@@ -20,15 +20,6 @@ interface Watched {
   /** Takes a lasting change into the baseline. */
   accept?(frame: EntityFrame, checkState: CheckState): 'retired' | undefined;
 }
-
-const isSame = (a: Episode, b: Episode): boolean =>
-  a.state === b.state &&
-  a.since === b.since &&
-  a.evidence === b.evidence &&
-  a.observed === b.observed &&
-  a.expected === b.expected &&
-  a.traits === b.traits &&
-  a.key === b.key;
 
 /**
  * The episode of one check, for the entity being scanned. It reports the episode in each period that it is open,
@@ -98,9 +89,11 @@ export class EntityEpisode {
     const { from, results, presence, row, records } = frame;
     const first = Math.max(from, this.next);
     if (first >= end) return;
-    let latest = this.snapshot(frame, episode, this.latest?.file ?? frame.sourceBefore(first).file);
     // One object serves while nothing changes, and is then sent between threads once.
-    if (this.latest && isSame(latest, this.latest)) latest = this.latest;
+    let latest =
+      this.latest && isCurrent(this.latest, episode)
+        ? this.latest
+        : this.snapshot(frame, episode, this.latest?.file ?? frame.sourceBefore(first).file);
     for (let p = first; p < end; p++) {
       const file = presence[p] === Presence.valid ? records.files[records.file[row[p]]] : latest.file;
       if (file !== latest.file) latest = { ...latest, file };

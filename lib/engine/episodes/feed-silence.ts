@@ -4,7 +4,7 @@ import { MINUTE } from '../../feed/time.js';
 import { plural } from '../../feed/words.js';
 import type { FeedFault } from '../incidents/feed-fault.js';
 import { Column, type PeriodResult, TALLY_UNIT } from '../tally.js';
-import { type Episode, episodeKey } from './episode.js';
+import { type Episode, episodeKey, isShowing } from './episode.js';
 import { Recovery, Silence } from './thresholds.js';
 
 /** The periods in a row in which no entity has reported. Plain JSON. */
@@ -50,23 +50,34 @@ export function watchSilence(
   session: Session,
   period: number,
   { tally, silent }: PeriodResult,
-): { episodes: Episode[]; faults: FeedFault[] } {
+): { silent: string[]; faults: FeedFault[] } {
   const { atOpen, evidence } = state;
-  if (period >= session.due) return { episodes: [], faults: [] };
+  if (period >= session.due) return { silent: [], faults: [] };
   state.atOpen = undefined;
   if (tally[Column.records] + tally[Column.unreadable] > 0 || tally[Column.live] === 0) {
     Object.assign(state, newSilenceState());
     return {
-      episodes: [],
+      silent: [],
       faults: atOpen && evidence >= Silence.evidence ? [stampedAtEnd(feed, session, atOpen)] : [],
     };
   }
   state.since ||= session.starts[period];
   state.evidence += tally[Column.absence] / TALLY_UNIT || Silence.neverHeard;
   if (isOpeningMinute(feed, period) && state.since === session.starts[0]) state.atOpen = silent.toSorted();
-  if (state.atOpen || state.evidence < Silence.evidence) return { episodes: [], faults: [] };
-  const shared = { symptom: 'missing', field: '', check: 'gap', state: 'suspect', since: state.since } as const;
+  if (state.atOpen || state.evidence < Silence.evidence) return { silent: [], faults: [] };
+  return { silent, faults: [] };
+}
+
+/** Adds the episodes of a wholly silent feed, for the `silent` entities whose own do not show it. */
+export function withSilence(episodes: Episode[], silent: readonly string[], { since }: SilenceState): Episode[] {
+  if (silent.length === 0) return episodes;
+  const own = episodes.filter((one) => one.symptom !== 'missing' || one.state === 'accepted' || isShowing(one));
+  const absent = own.filter(({ symptom }) => symptom === 'missing');
+  if (absent.length === silent.length && absent.every(isShowing)) return own;
+  const known = new Set(absent.map(({ entity }) => entity));
+  const shared = { symptom: 'missing', field: '', check: 'gap', state: 'suspect', since } as const;
   const measures = { evidence: Recovery.relapse, observed: 0, expected: 1, traits: 0 };
-  const episodes = silent.map((entity) => ({ key: episodeKey(entity, 'missing', ''), entity, ...shared, ...measures }));
-  return { episodes, faults: [] };
+  for (const entity of silent)
+    if (!known.has(entity)) own.push({ key: episodeKey(entity, 'missing', ''), entity, ...shared, ...measures });
+  return own;
 }

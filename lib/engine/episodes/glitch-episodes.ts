@@ -76,6 +76,10 @@ export class GlitchEpisodes {
     return [...this.open.values()];
   }
 
+  get isEmpty(): boolean {
+    return this.open.size === 0;
+  }
+
   /** Takes a period's glitches. `isUnseen` says which entities sent nothing that could show a recovery. */
   advance(
     session: Session,

@@ -132,3 +132,16 @@ export function snapshot(state: EpisodeState, { key, entity, symptom, field, che
     file,
   };
 }
+
+/** Whether a snapshot still says what `snapshot` would. */
+export function isCurrent(episode: Episode, state: EpisodeState): boolean {
+  const suspect = state[Slot.phase] === Phase.suspect;
+  return (
+    episode.state === STATES[state[Slot.phase]] &&
+    episode.since === state[suspect ? Slot.runSince : Slot.since] &&
+    episode.evidence === (suspect ? state[Slot.runEvidence] : 0) &&
+    episode.observed === state[Slot.observed] &&
+    episode.expected === state[Slot.expected] &&
+    episode.traits === state[Slot.traits]
+  );
+}

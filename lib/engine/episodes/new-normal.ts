@@ -1,17 +1,27 @@
-import type { Check } from '../entity/check.js';
+import type { Check, CheckState } from '../entity/check.js';
 import type { EntityFrame } from '../entity/frame.js';
+import type { EntityEpisode } from './entity-episode.js';
 import { Trait } from './episode.js';
 import { Phase, Slot } from './machine.js';
 
-const openEpisodes = ({ checkStates }: EntityFrame, checks: readonly Check[]) =>
-  checks.flatMap(({ episode }, i) => {
-    const checkState = checkStates[i];
-    if (!episode || checkState.episode[Slot.phase] === Phase.healthy) return [];
-    const { field, canBeRight } = episode.watched;
-    return { episode, checkState, field, canBeRight: canBeRight?.(checkState) ?? false };
-  });
+interface Open {
+  episode: EntityEpisode;
+  checkState: CheckState;
+  field: string;
+  canBeRight: boolean;
+}
 
-type Open = ReturnType<typeof openEpisodes>[number];
+function openEpisodes({ checkStates }: EntityFrame, checks: readonly Check[]): Open[] {
+  const open: Open[] = [];
+  for (let i = 0; i < checks.length; i++) {
+    const { episode } = checks[i];
+    const checkState = checkStates[i];
+    if (!episode || checkState.episode[Slot.phase] === Phase.healthy) continue;
+    const { field, canBeRight } = episode.watched;
+    open.push({ episode, checkState, field, canBeRight: canBeRight?.(checkState) ?? false });
+  }
+  return open;
+}
 
 /** Whether one episode ends when another is accepted, having been measured against the baseline that the other outdates. */
 const endsWith = (one: Open, other: Open): boolean =>

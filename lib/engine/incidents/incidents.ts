@@ -9,7 +9,17 @@ import type { FeedFault } from './feed-fault.js';
 import { dismissBystanders, expectDaily, Membership } from './membership.js';
 import { type Audience, explain, message, notify } from './messages.js';
 import { INCIDENTS } from './thresholds.js';
-import { holds, isLive, isOpen, isPresent, newTracked, shows, type Tracked } from './tracked.js';
+import {
+  holds,
+  isLive,
+  isOpen,
+  isPresent,
+  membersIn,
+  newTracked,
+  removeMembers,
+  shows,
+  type Tracked,
+} from './tracked.js';
 
 export interface Changes {
   /** The incidents that opened or changed, as they now stand. */
@@ -55,7 +65,7 @@ export class Incidents {
     const { time, session, episodes = [], live = 0, records = 0, columns = {} } = tick;
     const before = new Map(all.map((tracked) => [tracked, { ...tracked.incident }]));
     for (const tracked of all)
-      if (isLive(tracked) && !tick.isExtra) for (const key in tracked.members) tracked.members[key].idle++;
+      if (isLive(tracked) && !tick.isExtra) for (const member of membersIn(tracked)) member.idle++;
 
     const reported = new Set(tick.faults.map((fault) => this.report(fault, time)));
     const membership = new Membership(feed, all, time, session.due, live);
@@ -71,7 +81,7 @@ export class Incidents {
     const changes: Changes = { incidents: [], alerts: [] };
     for (const tracked of all.filter(isLive)) {
       tracked.incident.id ||= this.newId(tracked);
-      this.step(tracked, tick, reported.has(tracked), changes.alerts);
+      this.step(tracked, tick, reported.has(tracked), membership.changed.has(tracked), changes.alerts);
       const earlier = before.get(tracked);
       if (!earlier || !sameAs(tracked.incident, earlier)) changes.incidents.push({ ...tracked.incident });
     }
@@ -83,9 +93,7 @@ export class Incidents {
     const { feed, tracked: all } = this;
     for (const tracked of all) {
       tracked.sessions++;
-      for (const [key, member] of Object.entries(tracked.members)) {
-        if (!isLive(tracked) || member.idle >= INCIDENTS.quietTicks) delete tracked.members[key];
-      }
+      removeMembers(tracked, ({ idle }) => !isLive(tracked) || idle >= INCIDENTS.quietTicks);
       // The next open cannot show that a fault of the last minutes is over. Only the next close can.
       const isCutShort = tracked.idle === 0 && tracked.streak < gravePeriods(feed) / 2 && tracked.onsets[0]?.shared;
       if (
@@ -147,10 +155,10 @@ export class Incidents {
     })?.incident;
   }
 
-  private step(tracked: Tracked, tick: Tick, isReported: boolean, alerts: Alert[]): void {
+  private step(tracked: Tracked, tick: Tick, isReported: boolean, isChanged: boolean, alerts: Alert[]): void {
     const { feed } = this;
     const { incident } = tracked;
-    const members = Object.values(tracked.members);
+    const members = membersIn(tracked);
     const isShowing = isReported || members.some(shows);
     if (isShowing) tracked.streak = tracked.idle === 0 ? tracked.streak + 1 : 1;
     if (isShowing) tracked.idle = 0;
@@ -161,7 +169,9 @@ export class Incidents {
     const isOver = tracked.idle >= tracked.resolveAfterTicks && !members.some(holds);
     if (tracked.accepted && isOver) tracked.accepted = undefined;
     if (!isOpen(tracked)) return;
-    if (!tracked.fault) {
+    // Who is in it changes only when one joins, or has just left.
+    const hasChanged = isChanged || members.some(({ idle, released }) => idle > 0 || released);
+    if (!tracked.fault && hasChanged) {
       if (dismissBystanders(tracked)) summarise(feed, tracked, tick.live ?? 0);
       const left = new Set(members.flatMap((member) => (isPresent(member) && member.entity) || []));
       incident.ongoing =

@@ -6,7 +6,19 @@ import { gravePeriods } from '../episodes/thresholds.js';
 import { compareText } from '../monitor/order.js';
 import { Grouping, onsetOf } from './grouping.js';
 import { INCIDENTS, togetherPeriods } from './thresholds.js';
-import { isLive, isOpen, isPresent, type Member, newTracked, type Onset, shows, type Tracked } from './tracked.js';
+import {
+  isLive,
+  isOpen,
+  isPresent,
+  type Member,
+  membersIn,
+  newTracked,
+  type Onset,
+  removeMembers,
+  setMember,
+  shows,
+  type Tracked,
+} from './tracked.js';
 
 const ORDER = Object.keys(SYMPTOMS);
 const byCauseFirst = (a: Episode, b: Episode): number =>
@@ -214,7 +226,7 @@ export class Membership {
     };
     if (follows) member.follows = true;
     if (known) member.since = Math.min(known.since, member.since);
-    tracked.members[key] = member;
+    setMember(tracked, key, member);
     if (this.byEntity.has(tracked)) pushTo(this.membersOf(tracked), entity, member);
     if (!tracked.checks.includes(check)) tracked.checks.push(check);
     pushTo(this.episodes, tracked, episode);
@@ -235,18 +247,19 @@ export class Membership {
 }
 
 /** Takes out the few entities whose short gap or rest fell together with a long fault. Returns whether there were any. */
-export function dismissBystanders({ incident, members, streak }: Tracked): boolean {
+export function dismissBystanders(tracked: Tracked): boolean {
+  const { incident, streak } = tracked;
   const { share, outlasted } = INCIDENTS.bystanders;
   const isChance = (member: Member) =>
     member.state === 'suspect' && !isPresent(member) && member.streak * outlasted <= streak;
-  const all = Object.values(members);
+  const all = membersIn(tracked);
   if (!all.some(isChance)) return false;
   const involved = new Set(all.flatMap((member) => (isChance(member) ? [] : member.entity)));
   const bystanders = new Set(all.flatMap(({ entity }) => (involved.has(entity) ? [] : entity)));
   const showing = new Set(all.filter(shows).map(({ entity }) => entity));
   if (bystanders.size === 0 || showing.size < (1 - share) * incident.entities.length) return false;
   incident.entities = incident.entities.filter((entity) => !bystanders.has(entity));
-  for (const key in members) if (bystanders.has(members[key].entity)) delete members[key];
+  removeMembers(tracked, ({ entity }) => bystanders.has(entity));
   return true;
 }
 

@@ -9,7 +9,7 @@ import { gravePeriods } from '../episodes/thresholds.js';
 import { type Alert, isAtLeast, type Overrides } from '../findings.js';
 import { coverFor } from '../monitor/events.js';
 import { INCIDENTS } from './thresholds.js';
-import { shows, type Told, type Tracked } from './tracked.js';
+import { membersIn, shows, type Told, type Tracked } from './tracked.js';
 
 export interface Audience {
   feed: Feed;
@@ -25,11 +25,13 @@ export function message(tracked: Tracked, phase: keyof Tracked['sent'], time: nu
 }
 
 /** The symptoms that it shows and that its cause does not account for. */
-function symptomsOf(feed: Feed, { members, diagnosis }: Tracked): Symptom[] {
-  const own = Object.values(members).filter(
-    (member) => shows(member) && member.state === 'faulty' && !member.follows && !accountsFor(feed, diagnosis, member),
-  );
-  return [...new Set(own.map(({ symptom }) => symptom))];
+function symptomsOf(feed: Feed, tracked: Tracked): Symptom[] {
+  const symptoms: Symptom[] = [];
+  for (const member of membersIn(tracked)) {
+    if (symptoms.includes(member.symptom) || member.state !== 'faulty' || member.follows || !shows(member)) continue;
+    if (!accountsFor(feed, tracked.diagnosis, member)) symptoms.push(member.symptom);
+  }
+  return symptoms;
 }
 
 function excuseFor(tracked: Tracked, { feed, time, overrides }: Audience): { text: string; muted?: true } | undefined {

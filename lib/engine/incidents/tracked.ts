@@ -43,7 +43,7 @@ export interface Tracked {
   diagnosis: Diagnosis;
   /** What is wrong in other fields, where that came with it. */
   besides?: Pick<Diagnosis, 'cause' | 'fields'>;
-  /** By episode key. Those that have left stay until the session ends. */
+  /** By episode key. Those that have left stay until the session ends. Only `setMember` and `removeMembers` change the keys. */
   members: Record<string, Member>;
   onsets: Onset[];
   /** Set in place of those two for a `FeedFault`. */
@@ -71,6 +71,23 @@ export interface Tracked {
   told?: Told;
   /** How many messages of each phase have been sent. */
   sent: { opened: number; escalated: number; resolved: number };
+}
+
+const memberLists = new WeakMap<Tracked['members'], Member[]>();
+
+/** An incident's members as a list. It is kept between ticks, since listing an object's keys is slow. */
+export function membersIn({ members }: Pick<Tracked, 'members'>): readonly Member[] {
+  if (!memberLists.has(members)) memberLists.set(members, Object.values(members));
+  return memberLists.get(members) ?? [];
+}
+
+export function setMember({ members }: Tracked, key: string, member: Member): void {
+  members[key] = member;
+  memberLists.delete(members);
+}
+
+export function removeMembers(tracked: Tracked, isGone: (member: Member) => boolean): void {
+  tracked.members = Object.fromEntries(Object.entries(tracked.members).filter(([, member]) => !isGone(member)));
 }
 
 export const isOpen = ({ incident }: Tracked): boolean => incident.resolved === undefined;

@@ -4,7 +4,7 @@ import { type Episode, isShowing, SYMPTOMS } from '../episodes/episode.js';
 import { fewestShared } from '../episodes/pooling.js';
 import { gravePeriods } from '../episodes/thresholds.js';
 import { INCIDENTS } from '../incidents/thresholds.js';
-import { isLive, isOpen, shows, type Tracked } from '../incidents/tracked.js';
+import { isLive, isOpen, membersIn, shows, type Tracked } from '../incidents/tracked.js';
 
 /** What a period's episodes and incidents mean for the hourly steps and the report. Plain JSON. */
 export interface Impact {
@@ -35,12 +35,17 @@ export function impactOf(
   const followed = incidents.filter(isLive);
   const [frozen, zero] = [new Set<string>(), new Set<string>()];
   for (const tracked of followed.filter(isOpen)) {
-    const { incident, members, fault, idle } = tracked;
-    const showing = Object.values(members).filter(shows);
-    const biased = new Set(showing.flatMap(({ entity, symptom }) => (SYMPTOMS[symptom].biases ? entity : [])));
-    impact.spoiled ||= fault ? Boolean(fault.biases) && idle === 0 : biased.size >= Math.max(1, fewestShared(live));
-    for (const { entity, symptom } of showing)
-      (symptom === 'frozen' ? frozen : symptom === 'zero' ? zero : undefined)?.add(entity);
+    const { incident, fault, idle } = tracked;
+    const fewest = Math.max(1, fewestShared(live));
+    const biased = new Set<string>();
+    for (const member of membersIn(tracked)) {
+      if (!shows(member)) continue;
+      const { entity, symptom } = member;
+      if (biased.size < fewest && SYMPTOMS[symptom].biases) biased.add(entity);
+      if (symptom === 'frozen') frozen.add(entity);
+      if (symptom === 'zero') zero.add(entity);
+    }
+    impact.spoiled ||= fault ? Boolean(fault.biases) && idle === 0 : biased.size >= fewest;
     const isPast = incident.cause === 'split' ? time > incident.detected : idle >= INCIDENTS.quietTicks;
     if (isPast) impact.dormant = [...(impact.dormant ?? []), incident.id];
   }

@@ -4,8 +4,8 @@ import type { Feed } from '../../feed/feed.js';
 import type { OutOfSession } from '../../feed/out-of-session.js';
 import { SUMMARY_KEY } from '../distances/summariser.js';
 import type { SessionVerdict } from '../entity/training.js';
-import { type Episode, isShowing, SYMPTOMS } from '../episodes/episode.js';
-import { newSilenceState, type SilenceState, watchSilence } from '../episodes/feed-silence.js';
+import { type Episode, SYMPTOMS } from '../episodes/episode.js';
+import { newSilenceState, type SilenceState, watchSilence, withSilence } from '../episodes/feed-silence.js';
 import { type GlitchEpisode, GlitchEpisodes } from '../episodes/glitch-episodes.js';
 import { Phase, Slot } from '../episodes/machine.js';
 import { pool } from '../episodes/pooling.js';
@@ -116,14 +116,15 @@ export class MinuteMonitor {
 
     const across = checkAcross(feed, kept.across, session, period, carried);
     const twins = this.twins.advance(session, period, result.fingerprints);
-    const enabled = ({ check }: { check: string }) => feed.isEnabled(check);
+    const enabled = <T extends { check: string }>(all: T[]) =>
+      feed.settings.disable.length === 0 ? all : all.filter(({ check }) => feed.isEnabled(check));
     const found = [...result.violations, ...across.violations, ...twins.violations, ...(extras.violations ?? [])];
-    const violations = inOrder(found.filter(enabled)).map((violation) => this.explain(violation, session, overrides));
+    const violations = inOrder(enabled(found)).map((violation) => this.explain(violation, session, overrides));
     const glitches = violations.filter(({ explanation }) => !explanation);
 
     const silence = watchSilence(feed, kept.silence, session, period, result);
-    const ofEntities = withSilence([...result.episodes, ...twins.episodes].filter(enabled), silence.episodes);
-    const episodes = [...ofEntities, ...this.ofGlitches(session, period, glitches, ofEntities, tally)];
+    const ofEntities = withSilence(enabled(result.episodes.concat(twins.episodes)), silence.silent, kept.silence);
+    const episodes = ofEntities.concat(this.ofGlitches(session, period, glitches, ofEntities, tally));
     const changes = incidents.advance({
       ...{ time, session, overrides, episodes, live, records, columns: kept.columns },
       faults: [
@@ -132,7 +133,7 @@ export class MinuteMonitor {
         ...across.faults,
         ...(extras.faults ?? []),
       ],
-      pool: (loose) => this.pool(loose, session, time, live, silence.episodes.length > 0),
+      pool: (loose) => this.pool(loose, session, time, live, silence.silent.length > 0),
       isExtra: period >= session.due,
     });
     for (const { key } of incidents.joined) this.glitchEpisodes.confirm(key);
@@ -180,6 +181,8 @@ export class MinuteMonitor {
     others: Episode[],
     tally: number[],
   ): Episode[] {
+    if (glitches.length === 0 && this.glitchEpisodes.isEmpty && !others.some(({ state }) => state === 'accepted'))
+      return [];
     const unseen = new Set<string>();
     const retired = new Set<string>();
     const faulty = new Set<string>();
@@ -225,14 +228,4 @@ export class MinuteMonitor {
       (violation.check === `${violation.field}-dip` ? shortSessionExcuse(session) : undefined);
     return explanation ? { ...violation, explanation } : violation;
   }
-}
-
-/** Adds the episodes of a wholly silent feed, for the entities whose own do not show it. */
-function withSilence(episodes: Episode[], silent: readonly Episode[]): Episode[] {
-  if (silent.length === 0) return episodes;
-  const own = episodes.filter(
-    (episode) => episode.symptom !== 'missing' || episode.state === 'accepted' || isShowing(episode),
-  );
-  const known = new Set(own.map(({ key }) => key));
-  return [...own, ...silent.filter(({ key }) => !known.has(key))];
 }
