@@ -273,9 +273,11 @@ export class AmountShiftCheck implements Check {
     if (episode[Slot.phase] !== Phase.suspect) return;
     const magnitude = Math.abs(state[State.size]);
     const deviations = magnitude / this.deviationOver(records);
-    episode[Slot.observed] = Math.exp(state[State.size]);
+    // A suspect is sent to the monitor anew whenever its numbers change, so they change in steps.
+    const ratio = Math.exp(state[State.size]);
+    if (!(Math.abs(episode[Slot.observed] / ratio - 1) < Drift.restated)) episode[Slot.observed] = ratio;
     episode[Slot.expected] = 1;
-    episode[Slot.runEvidence] = deviations;
+    episode[Slot.runEvidence] = Math.floor(2 * deviations) / 2;
     const lasting = this.lastingSize(Math.sign(state[State.size]), records);
     const isExtreme =
       deviations >= Drift.extreme && magnitude >= lasting + Drift.leastExtreme && records >= gravePeriods / 10;
@@ -286,6 +288,7 @@ export class AmountShiftCheck implements Check {
     if (isExcused || !this.warm) episode[Slot.runEvidence] = 0;
     if (!isExcused && (isExtreme || isLasting)) {
       confirm(episode);
+      episode[Slot.observed] = ratio;
       this.flag(frame, p, size, deviations, records);
     }
   }

@@ -131,6 +131,8 @@ export enum Drift {
   suspectAtOnce = 3,
   /** The share of a fault's size from which an amount is followed. */
   followed = 0.8,
+  /** The share by which a suspect's size changes before the monitor is told. */
+  restated = 0.1,
   /** The weight of a record in the recent mean. */
   recentRate = 0.25,
   /** The level's deviation before it is learned, in those of a record, and the sessions that this counts for. */
