@@ -1,7 +1,7 @@
 import { MOST_PERIODS } from '../../feed/calendar.js';
 import { isWithin } from '../../feed/distance.js';
 import type { Check, CheckState } from '../entity/check.js';
-import type { EntityFrame } from '../entity/frame.js';
+import { type EntityFrame, Presence } from '../entity/frame.js';
 import type { TrainingWindow } from '../entity/training.js';
 import { EntityEpisode } from '../episodes/entity-episode.js';
 import { type Symptom, Trait } from '../episodes/episode.js';
@@ -108,7 +108,7 @@ export class RareRunCheck implements Check {
   scan(frame: EntityFrame, checkState: CheckState): void {
     const { state, episode, model, trace } = checkState;
     const { marks } = this;
-    const { from, to } = frame;
+    const { from, to, presence } = frame;
     if (from === 0) state[RareState.acceptedShare] *= this.tuning.retention;
     this.kind.mark(frame, checkState, marks);
     const evidence = this.evidenceOf(checkState);
@@ -122,7 +122,8 @@ export class RareRunCheck implements Check {
     let clear = 0;
     let longest = 0;
     for (let p = from; p < to; p++) {
-      const mark = marks[p];
+      // The valid records among invalid ones are no fair sample, so they make no run.
+      const mark = length > 0 && presence[p] === Presence.invalid ? Mark.weak : marks[p];
       if (mark === Mark.no) clear++;
       if ((mark === Mark.no && length === 0 && !open) || mark === Mark.unknown) continue;
       if (mark === Mark.yes) length++;
@@ -169,7 +170,8 @@ export class RareRunCheck implements Check {
   /** Decades for each period with the symptom. */
   private evidenceOf({ state, model, learned }: CheckState): number {
     if (this.kind.impossible) return Suspicion.mostPerPeriod;
-    if (learned < this.tuning.warmUp) return 0;
+    // A weekday's first instance may have been a holiday, with a scale of its own.
+    if (learned < this.tuning.warmUp * (this.kind.goesByScale && this.tuning.byWeekday ? 2 : 1)) return 0;
     const chance = Math.max(
       (model[RareModel.affected] + 0.5) / (model[RareModel.seen] + 1),
       state[RareState.acceptedShare],

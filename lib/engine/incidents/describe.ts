@@ -43,9 +43,11 @@ export function describe(tracked: Tracked, episodes: readonly Episode[], context
   const entities = new Set(sorted.flatMap(({ entity }) => entity || []));
   incident.entities = [...new Set([...incident.entities, ...entities])];
   const isShared = incident.entities.length >= fewestShared(live) && live > 0;
-  // An amount that is stuck, say, is also too high or too low, and that is not its cause.
+  // What is stuck is also too high or too low, and so are the few valid records among invalid ones. That is no cause.
   const isTelling = ({ key, symptom }: Episode) =>
-    !tracked.members[key].follows || !['low', 'high', 'shift'].includes(symptom) || incident.cause !== 'frozen';
+    !tracked.members[key].follows ||
+    !['low', 'high', 'shift'].includes(symptom) ||
+    !['frozen', 'invalid'].includes(incident.cause);
   const found = diagnose(sorted.some(isTelling) ? sorted.filter(isTelling) : sorted, { ...context, isShared });
   const [rank, known] = [found.cause, tracked.diagnosis.cause].map((cause) => traitsOf(cause).rank);
   const isWhole = sorted.every(isShowing) && entities.size === incident.entities.length;

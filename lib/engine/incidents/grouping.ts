@@ -57,6 +57,15 @@ export class Grouping {
       return isSame && ['low', 'high', 'wide', 'erratic'].includes(episode.symptom) ? 'follows' : undefined;
     }
     const present = members.filter((member) => isPresent(member) && member.state !== 'accepted');
+    // A wrong clock shows in only some of its entities, and bends the values of all.
+    const isShifted = tracked.diagnosis.cause === 'clock' && tracked.idle === 0 && ODD_VALUES.includes(episode.symptom);
+    if (
+      isOpen(tracked) &&
+      isShifted &&
+      tracked.incident.entities.includes(episode.entity) &&
+      episode.symptom !== 'shift'
+    )
+      return 'follows';
     if (!isOpen(tracked) || present.length === 0) return undefined;
     const { cause } = tracked.diagnosis;
     // While most of an entity's records are invalid, the rest are no fair sample of it.
@@ -145,7 +154,7 @@ export class Grouping {
   /** Whether an episode is a straggler: a shared fault has the same sort of symptom in its field, in most of the feed or just now. */
   trails({ onsets, members, idle, incident }: Tracked, { symptom, field, since }: Episode, live: number): boolean {
     const isAlike = (other: Onset | Member) => other.field === field && isSameSort(other.symptom, symptom);
-    const shared = onsets.filter((onset) => onset.shared && isAlike(onset));
+    const shared = incident.entities.length >= Pooling.fewest ? onsets.filter(isAlike) : [];
     if (shared.length === 0 || idle > 0 || incident.resolved !== undefined) return false;
     if (symptom === 'erratic' && shared.some((onset) => isWithin(this.feed, onset.since, since, this.grave)))
       return true;
@@ -159,7 +168,15 @@ export class Grouping {
     return (
       isOpen(tracked) &&
       tracked.onsets.some((own) => {
-        if (own.symptom !== onset.symptom) return false;
+        // One fault in a field can show as a step in some entities and as a freeze in others.
+        if (own.symptom !== onset.symptom)
+          return (
+            own.shared &&
+            onset.shared &&
+            own.field !== '' &&
+            own.field === onset.field &&
+            isWithin(this.feed, own.since, onset.since, Math.min(1, this.grave - 3))
+          );
         // One entity's odd value and another's in another field have nothing in common but the time.
         if (ODD_VALUES.includes(own.symptom) && own.field !== onset.field && !own.shared && !onset.shared) return false;
         if (own.crept || onset.crept)

@@ -3,6 +3,7 @@ import type { Feed } from '../../feed/feed.js';
 import type { OutOfSession } from '../../feed/out-of-session.js';
 import type { ReferenceRow } from '../../feed/rows.js';
 import type { EntityDay } from '../entity/day.js';
+import { Pooling } from '../episodes/thresholds.js';
 import { type Incident, NO_OVERRIDES, type Overrides, type Violation } from '../findings.js';
 import type { FeedFault } from '../incidents/feed-fault.js';
 import { type Changes, Incidents } from '../incidents/incidents.js';
@@ -80,6 +81,13 @@ export class HourMonitor {
       ledger.add(glitches, incidents);
       for (const { entities } of incidents) for (const entity of entities) named.add(entity);
     }
+    // A fault that is spreading through a field has not reached all of its entities yet.
+    const spreading = outcomes.flatMap(({ incidents }) =>
+      incidents.filter(({ entities }) => entities.length >= Pooling.fewest),
+    );
+    const fields = new Set(spreading.flatMap((incident) => incident.fields ?? []));
+    for (const { glitches } of fields.size > 0 ? outcomes : [])
+      for (const { entity, field } of glitches) if (fields.has(field)) named.add(entity);
     for (const entity of outcomes.at(-1)?.suspects ?? []) named.add(entity);
     const { row, faults } = scoreHour(feed, kept.series, session, hour, outcomes, named);
     const spoiled = outcomes.some((outcome) => outcome.spoiled);
