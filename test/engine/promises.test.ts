@@ -99,17 +99,19 @@ describe.each(Object.keys(FEEDS))('with overlapping faults in %s', (name) => {
       story,
     ).toEqual([]);
   });
+});
 
-  it.skipIf(name.endsWith('bars')).each(SEEDS.slice(0, 3))(
-    'the order of the fields changes nothing (seed %i)',
-    async (seed) => {
-      const sound = kind.make({ seed });
-      const faults = plan(new Random(seed), sound, kind).filter(({ cause }) => cause !== 'missing');
-      const { records, settings } = faults.reduce((feed, fault) => spoil(feed, fault, fault.change), sound);
-      const reversed = { ...settings, fields: Object.fromEntries(Object.entries(settings.fields).reverse()) };
-      const [one, other] = [await findingsOf(records, settings), await findingsOf(records, reversed)];
-      expect(one.messages.length).toBeGreaterThan(0);
-      expect(other.messages).toEqual(one.messages);
-    },
-  );
+// The bars preset fixes the order of its fields.
+describe.each(['sensors', 'shops', 'daily counts'])('in %s', (name) => {
+  const kind = FEEDS[name];
+
+  it.each(SEEDS.slice(0, 3))('the order of the fields changes nothing (seed %i)', async (seed) => {
+    const sound = kind.make({ seed });
+    const faults = plan(new Random(seed), sound, kind).filter(({ cause }) => cause !== 'missing');
+    const { records, settings } = faults.reduce((feed, fault) => spoil(feed, fault, fault.change), sound);
+    const reversed = { ...settings, fields: Object.fromEntries(Object.entries(settings.fields).reverse()) };
+    const [one, other] = [await findingsOf(records, settings), await findingsOf(records, reversed)];
+    expect(one.messages.length).toBeGreaterThan(0);
+    expect(other.messages).toEqual(one.messages);
+  });
 });
