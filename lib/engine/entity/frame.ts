@@ -129,6 +129,7 @@ export class EntityFrame {
   finish(): PeriodResult[] {
     const { tallies, tallySteps: steps, results, from } = this;
     const columns = tallyWidth(this);
+    let silent: string[] = [];
     for (let p = from; p < this.to; p++) {
       const result = results[p - from];
       const tally = new Array<number>(columns);
@@ -140,7 +141,10 @@ export class EntityFrame {
       }
       result.tally = tally;
       if (tally[Column.records] > 0 || p >= this.session.due) continue;
-      for (const [entity, liveFrom] of this.absentees) if (liveFrom <= p) result.silent.push(entity);
+      // Periods share one list, which is then sent between threads once.
+      const count = this.absentees.reduce((sum, [, liveFrom]) => sum + +(liveFrom <= p), 0);
+      if (count > silent.length) silent = this.absentees.flatMap(([entity, liveFrom]) => (liveFrom <= p ? entity : []));
+      result.silent = silent;
     }
     return results;
   }

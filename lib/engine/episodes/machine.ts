@@ -112,6 +112,9 @@ export const isReported = (state: EpisodeState): boolean =>
 
 const STATES = ['suspect', 'suspect', 'faulty', 'recovering', 'accepted'] as const;
 
+const evidenceOf = (state: EpisodeState): number =>
+  state[Slot.phase] === Phase.suspect ? Math.min(state[Slot.runEvidence], Suspicion.mostReported) : 0;
+
 export type Subject = Pick<Episode, 'key' | 'entity' | 'symptom' | 'field' | 'check'>;
 
 /** An open episode as it is reported. For a suspect, only its present run counts. */
@@ -125,7 +128,7 @@ export function snapshot(state: EpisodeState, { key, entity, symptom, field, che
     check,
     state: STATES[state[Slot.phase]],
     since: state[suspect ? Slot.runSince : Slot.since],
-    evidence: suspect ? state[Slot.runEvidence] : 0,
+    evidence: evidenceOf(state),
     observed: state[Slot.observed],
     expected: state[Slot.expected],
     traits: state[Slot.traits],
@@ -139,7 +142,7 @@ export function isCurrent(episode: Episode, state: EpisodeState): boolean {
   return (
     episode.state === STATES[state[Slot.phase]] &&
     episode.since === state[suspect ? Slot.runSince : Slot.since] &&
-    episode.evidence === (suspect ? state[Slot.runEvidence] : 0) &&
+    episode.evidence === evidenceOf(state) &&
     episode.observed === state[Slot.observed] &&
     episode.expected === state[Slot.expected] &&
     episode.traits === state[Slot.traits]

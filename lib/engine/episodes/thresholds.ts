@@ -26,6 +26,8 @@ export const decayOf = (chance: number): number =>
 export enum Suspicion {
   /** Decades from which a suspect is reported. Any lower, and every thin entity's gaps would be. */
   reported = 1.5,
+  /** Decades beyond which more says nothing, so that a long suspect's report stops changing. */
+  mostReported = 12,
   /** Decades that one period can give: no learned chance under 1 in 500 is trusted. */
   mostPerPeriod = 2.7,
   /** Decades that a sound period takes away, so that evidence builds only where about one period in five is affected. */
