@@ -1,18 +1,17 @@
 // Exit status 0 is said only of data that was checked and is sound.
-import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { Feed } from '../../lib/feed/feed.js';
-import { resolveSettings } from '../../lib/feed/settings/resolve.js';
-import { feedwatch, resultsIn, scratch } from '../support/command.js';
+import { clockText } from '../../lib/report/alerts.js';
+import { feedwatch, folderOf, resultsIn, scratch } from '../support/command.js';
+import { barFeed } from '../support/episodes.js';
 import { minuteBars, restamp, spoil } from '../support/feeds.js';
 
 // Seven sessions, from 2024-01-08 to 2024-01-17.
 const feed = minuteBars({ entities: 6, sessions: 7, start: '2024-01-08' });
 const [one] = feed.entities;
 const LAST = 6 * 390;
-const { zone } = new Feed(resolveSettings({}));
-const stampOf = (time) => zone.format(time).slice(0, 16).replace('T', ' ');
+const stampOf = (time) => clockText(barFeed, time);
 const daily = ({ entity, time }) => `${entity}/${stampOf(time).slice(0, 10)}.csv`;
 
 /** Writes records as CSV. A file's columns are those of its first record. */
@@ -23,12 +22,7 @@ function written({ records }, fileOf = ({ entity }) => `${entity}.csv`) {
     files[fileOf(record)] ??= [['time', ...cells.map(([name]) => name)]];
     files[fileOf(record)].push([stampOf(record.time), ...cells.map(([, value]) => value)]);
   }
-  const folder = scratch();
-  for (const [name, lines] of Object.entries(files)) {
-    mkdirSync(dirname(join(folder, name)), { recursive: true });
-    writeFileSync(join(folder, name), `${lines.join('\n')}\n`);
-  }
-  return folder;
+  return folderOf(files);
 }
 
 function gate(folder, ...options) {

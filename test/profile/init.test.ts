@@ -1,22 +1,13 @@
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { parse } from 'yaml';
-import { check, feedwatch, hasRealData, REAL_DATA, scratch } from '../support/command.js';
+import { check, feedwatch, folderOf, hasRealData, REAL_DATA, scratch } from '../support/command.js';
 
 const HOUR = 3_600_000;
 const wall = (time) => new Date(time).toJSON().slice(0, 16).replace('T', ' ');
 const stepsFrom = (start, step, length) => Array.from({ length }, (_, at) => Date.parse(`${start}Z`) + at * step);
 const wobble = (at, range) => ((at * 7919) % 1009) % range;
-
-function folderOf(files) {
-  const folder = scratch();
-  for (const [name, rows] of Object.entries(files)) {
-    mkdirSync(dirname(join(folder, name)), { recursive: true });
-    writeFileSync(join(folder, name), `${rows.join('\n')}\n`);
-  }
-  return folder;
-}
 
 /** Runs init, and then check with what it wrote. The sample must be read whole and break no rule. */
 function learn(sample, ...options) {

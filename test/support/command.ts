@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
-import { existsSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { csvParse } from 'd3-dsv';
 import { afterAll } from 'vitest';
 
@@ -21,6 +21,16 @@ afterAll(() => {
 export function scratch() {
   scratches.push(mkdtempSync(join(tmpdir(), 'feedwatch-test-')));
   return scratches.at(-1);
+}
+
+/** A scratch folder with some files, given as their lines by path. */
+export function folderOf(files) {
+  const folder = scratch();
+  for (const [name, lines] of Object.entries(files)) {
+    mkdirSync(dirname(join(folder, name)), { recursive: true });
+    writeFileSync(join(folder, name), `${lines.join('\n')}\n`);
+  }
+  return folder;
 }
 
 /** Runs the built command. */

@@ -1,6 +1,5 @@
 import type { Field } from '../../feed/feed.js';
 import { categoryCode } from '../../feed/hash.js';
-import { MINUTE } from '../../feed/time.js';
 import { counted } from '../../feed/words.js';
 import type { Check, CheckState } from '../entity/check.js';
 import { type EntityFrame, Presence } from '../entity/frame.js';
@@ -40,9 +39,8 @@ export class FingerprintCheck implements Check {
     private readonly tuning: Tuning,
     private readonly steady: number[],
   ) {
-    const { feed } = tuning;
+    const { feed, periodsInSession: periods } = tuning;
     const numeric = fieldsByName(feed).filter(({ type }) => type !== 'category');
-    const periods = Math.ceil(((feed.calendar.close - feed.calendar.open) * MINUTE) / feed.period);
     this.id = `fingerprints:${numeric.map(({ name }) => name)}:${tuning.shape}`;
     this.stride = Math.ceil(periods / Sampling.fingerprints);
     this.count = Math.ceil(periods / this.stride);

@@ -9,7 +9,7 @@ import { accountsFor, traitsOf } from '../diagnose/diagnose.js';
 import { type Episode, hasTrait, SYMPTOMS, type Symptom, Trait } from '../episodes/episode.js';
 import { gravePeriods, Pooling } from '../episodes/thresholds.js';
 import { INCIDENTS, togetherPeriods } from './thresholds.js';
-import { isLive, isOpen, isPresent, type Member, type Onset, shows, type Tracked } from './tracked.js';
+import { isLive, isOpen, isPresent, type Member, membersIn, type Onset, shows, type Tracked } from './tracked.js';
 
 const ODD_VALUES: Symptom[] = ['shift', 'low', 'high', 'spike', 'wide', 'erratic'];
 
@@ -141,9 +141,7 @@ export class Grouping {
       ODD_VALUES.includes(symptom)
         ? ODD_VALUES.includes(member.symptom)
         : member.symptom === symptom && tracked.checks.includes(check);
-    const alike = Object.values(tracked.members).filter(
-      (member) => member.field === field && !member.follows && isAlike(member),
-    );
+    const alike = membersIn(tracked).filter((member) => member.field === field && !member.follows && isAlike(member));
     const isRagged = (member: Member) =>
       member.idle <= 0 && (SYMPTOMS[member.symptom].onset === 'vague' || (member.traits & Trait.intermittent) !== 0);
     const hasPaused = ({ state, streak }: Member) =>
@@ -152,13 +150,14 @@ export class Grouping {
   }
 
   /** Whether an episode is a straggler: a shared fault has the same sort of symptom in its field, in most of the feed or just now. */
-  trails({ onsets, members, idle, incident }: Tracked, { symptom, field, since }: Episode, live: number): boolean {
+  trails(tracked: Tracked, { symptom, field, since }: Episode, live: number): boolean {
+    const { onsets, idle, incident } = tracked;
     const isAlike = (other: Onset | Member) => other.field === field && isSameSort(other.symptom, symptom);
     const shared = incident.entities.length >= Pooling.fewest ? onsets.filter(isAlike) : [];
-    if (shared.length === 0 || idle > 0 || incident.resolved !== undefined) return false;
+    if (shared.length === 0 || idle > 0 || !isOpen(tracked)) return false;
     if (symptom === 'erratic' && shared.some((onset) => isWithin(this.feed, onset.since, since, this.grave)))
       return true;
-    return Object.values(members).filter((member) => isAlike(member) && shows(member)).length > INCIDENTS.most * live;
+    return membersIn(tracked).filter((member) => isAlike(member) && shows(member)).length > INCIDENTS.most * live;
   }
 
   /** Whether other entities' fault, with its `onset`, is the one that an incident is about. */

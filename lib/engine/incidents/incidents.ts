@@ -209,7 +209,7 @@ export class Incidents {
     const isPartly = !accepted && settled.length > 0 && settled.length < incident.entities.length;
     Object.assign(incident, { resolved: time, resolution, ongoing: isPartly ? settled.toSorted() : undefined });
     tracked.sessions = 0;
-    if (!accepted) for (const member of Object.values(tracked.members)) member.idle = INCIDENTS.quietTicks;
+    if (!accepted) for (const member of membersIn(tracked)) member.idle = INCIDENTS.quietTicks;
     return tracked.told ? [message(tracked, 'resolved', time)] : [];
   }
 

@@ -118,11 +118,11 @@ export class Membership {
     return this.causeIsOver.get(tracked) === true;
   }
 
-  private hasEnded({ members }: Tracked, fields: readonly string[]): boolean {
+  private hasEnded(tracked: Tracked, fields: readonly string[]): boolean {
     const isTold = ({ field }: Member) => field === '' || fields.includes(field);
     const isRecent = (member: Member) =>
       isPresent(member) || isWithin(this.feed, member.lastShown, this.time, gravePeriods(this.feed));
-    return !Object.values(members).some((member) => isTold(member) && isRecent(member));
+    return !membersIn(tracked).some((member) => isTold(member) && isRecent(member));
   }
 
   private placeByEntity(group: readonly Episode[]): boolean {
@@ -172,7 +172,7 @@ export class Membership {
 
   /** The incident whose fault began while these entities had no valid records, and is there in the first that they have. */
   private begunUnseen(onset: Onset, entities: readonly string[]): Tracked | undefined {
-    const members = this.all.flatMap((tracked) => Object.values(tracked.members));
+    const members = this.all.flatMap((tracked) => membersIn(tracked));
     const unseen = members.filter((member) => member.entity === entities[0] && this.grouping.hid(member, onset));
     if (unseen.length === 0) return undefined;
     const from = Math.min(...unseen.map(({ since }) => since));
@@ -238,7 +238,7 @@ export class Membership {
     let members = this.byEntity.get(tracked);
     if (!members) {
       members = new Map();
-      for (const member of Object.values(tracked.members))
+      for (const member of membersIn(tracked))
         if (isPresent(member) || member.released) pushTo(members, member.entity, member);
       this.byEntity.set(tracked, members);
     }
