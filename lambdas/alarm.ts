@@ -1,11 +1,11 @@
 import type { CloudWatchAlarmEvent } from 'aws-lambda';
-import { publishAlert } from '../lib/pipeline/alerts.js';
-import { lambdaCloud } from '../lib/pipeline/lambda.js';
-import { alarmAlert } from '../lib/pipeline/operate/own-alerts.js';
+import { alarmAlert } from '../lib/adapters/aws/alarm-alert.js';
+import { lambdaCloud } from '../lib/adapters/aws/lambda.js';
+import { sendAtOnce } from '../lib/runtime/own-alerts.js';
 
 const cloud = lambdaCloud(import.meta.url);
 
 export async function handler(event: CloudWatchAlarmEvent): Promise<void> {
   const alert = alarmAlert(event);
-  if (alert) await publishAlert(cloud, alert);
+  if (alert) await sendAtOnce(cloud, alert);
 }

@@ -1,6 +1,6 @@
-import type { CloseInput } from '../lib/pipeline/contract.js';
-import { close } from '../lib/pipeline/hourly/close.js';
-import { lambdaCloud } from '../lib/pipeline/lambda.js';
+import { lambdaCloud } from '../lib/adapters/aws/lambda.js';
+import { close } from '../lib/runtime/hourly/close.js';
+import type { CloseInput } from '../lib/runtime/hourly/payloads.js';
 
 const cloud = lambdaCloud(import.meta.url);
 

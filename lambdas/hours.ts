@@ -1,5 +1,5 @@
-import { hours } from '../lib/pipeline/hourly/hours.js';
-import { lambdaCloud } from '../lib/pipeline/lambda.js';
+import { lambdaCloud } from '../lib/adapters/aws/lambda.js';
+import { hours } from '../lib/runtime/hourly/hours.js';
 
 const cloud = lambdaCloud(import.meta.url);
 

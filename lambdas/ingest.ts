@@ -1,7 +1,7 @@
 import type { SQSEvent } from 'aws-lambda';
-import { ingest } from '../lib/pipeline/ingest/ingest.js';
-import { lambdaCloud } from '../lib/pipeline/lambda.js';
+import { lambdaCloud } from '../lib/adapters/aws/lambda.js';
+import { ingestMessages } from '../lib/adapters/aws/uploads.js';
 
 const cloud = lambdaCloud(import.meta.url);
 
-export const handler = (event: SQSEvent) => ingest(cloud, event);
+export const handler = (event: SQSEvent) => ingestMessages(cloud, event);

@@ -1,6 +1,6 @@
-import type { LearnInput } from '../lib/pipeline/contract.js';
-import { learn } from '../lib/pipeline/hourly/learn.js';
-import { lambdaCloud } from '../lib/pipeline/lambda.js';
+import { lambdaCloud } from '../lib/adapters/aws/lambda.js';
+import { learn } from '../lib/runtime/hourly/learn.js';
+import type { LearnInput } from '../lib/runtime/hourly/payloads.js';
 
 const cloud = lambdaCloud(import.meta.url);
 

@@ -6,9 +6,9 @@ const outdir = process.argv[2] ?? 'dist';
 
 await build({
   ...NODE_BUNDLE,
-  entryPoints: { feedwatch: 'bin/feedwatch.ts', worker: 'lib/replay/worker.ts', index: 'lib/index.ts' },
+  entryPoints: { feedwatch: 'bin/feedwatch.ts', worker: 'lib/replay/thread-main.ts', index: 'lib/index.ts' },
   outdir,
   splitting: true,
-  external: ['@aws-sdk/*'],
+  external: ['@aws-sdk/*', 'fs-native-extensions'],
 });
 await buildLambdas(outdir);

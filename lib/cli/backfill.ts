@@ -1,7 +1,10 @@
+import { historyFiles } from '../adapters/aws/history.js';
 import { warmUpOf } from '../engine/adaptive/tuning.js';
 import { counted } from '../feed/words.js';
-import { backfill as runBackfill } from '../pipeline/backfill/backfill.js';
+import { withSources } from '../read/sources.js';
 import { oneLine } from '../report/alerts.js';
+import { backfill as runBackfill } from '../runtime/history/backfill.js';
+import { buckets } from './buckets.js';
 import { type DeployedOptions, onDeployment } from './deployed.js';
 import { progressBar } from './progress.js';
 
@@ -12,9 +15,10 @@ export async function backfill(paths: string[], options: DeployedOptions & { wor
     const { words } = cloud.feed.settings;
     const warmUp = warmUpOf(cloud.feed);
     const bar = progressBar('Learning');
-    const result = await runBackfill(cloud, paths, { workers: options.workers, onProgress: bar.update }).finally(
-      bar.clear,
-    );
+    const learning = { workers: options.workers, onProgress: bar.update };
+    const result = await withSources(buckets, async (sources) =>
+      runBackfill(cloud, await historyFiles(cloud, sources, paths), learning),
+    ).finally(bar.clear);
     const { revised, refused, sessions, entities, atOnce } = result;
     const lines = [
       `Learned ${counted(entities, words.entity)} from ${counted(sessions, 'session')}.`,

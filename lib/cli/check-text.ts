@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { warmUpOf } from '../engine/adaptive/tuning.js';
 import type { Feed } from '../feed/feed.js';
 import { counted, lengthText, withCommas } from '../feed/words.js';
-import type { CheckResult } from '../replay/check.js';
+import type { CheckResult } from '../replay/results.js';
 import { clockText, oneLine } from '../report/alerts.js';
 
 const LISTED = { alerts: 12, files: 5, symbols: 10 };
@@ -31,7 +31,7 @@ function alertLines(feed: Feed, { incidents }: CheckResult): string[] {
 export function checkText(feed: Feed, result: CheckResult, out: string): string {
   const { summary } = result;
   const { entity } = feed.settings.words;
-  const kinds = ['accepted', 'duplicate', 'restated', 'outOfSession', 'rejected'] as const;
+  const kinds = ['accepted', 'duplicate', 'restated', 'late', 'outOfSession', 'rejected'] as const;
   const rows = kinds
     .filter((kind) => summary[kind] > 0 || kind === 'accepted')
     .map((kind) => `${withCommas(summary[kind])} ${kind === 'outOfSession' ? 'out of session' : kind}`);
@@ -48,7 +48,8 @@ export function checkText(feed: Feed, result: CheckResult, out: string): string 
   const lines = [
     `${counted(summary.files, 'file')}, ${counted(summary.entities, entity)}, ${counted(summary.sessions, 'session')}${range}`,
     `${counted(summary.rows, 'row')}: ${rows.join(', ')}`,
-    ...(summary.accepted > 0 ? findings : []),
+    ...(summary.accepted > 0 || summary.revised ? findings : []),
+    summary.revised?.length && `Judged again, since their rows changed: ${summary.revised.join(', ')}`,
     unmatched && `In the reference only: ${unmatched}`,
     ...some('Assumed: ', summary.assumptions, Infinity),
     ...some('Warning: ', summary.warnings, LISTED.files),

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
+import { type Deployment, openDeployment } from '../adapters/aws/deployment.js';
 import { messageOf, UserError } from '../feed/errors.js';
 import { loadSettings } from '../feed/settings/load.js';
 import { resolveSettings } from '../feed/settings/resolve.js';
-import { type Deployment, openDeployment } from '../pipeline/operate/deployment.js';
 
 export interface DeployedOptions {
   feed?: string;

@@ -2,6 +2,8 @@ import { existsSync, writeFileSync } from 'node:fs';
 import { parse } from 'yaml';
 import { messageOf, UserError } from '../feed/errors.js';
 import { profile } from '../profile/profile.js';
+import { withSources } from '../read/sources.js';
+import { buckets } from './buckets.js';
 
 export interface InitOptions {
   out: string;
@@ -22,10 +24,8 @@ export async function init(paths: string[], { out, force, timezone, input }: Ini
   if (out !== '-' && !force && existsSync(out)) {
     throw new UserError(`${out} exists. Name another file with --out, or replace it with --force.`);
   }
-  const { yaml, remarks } = await profile(paths, {
-    timezone,
-    input: input === undefined ? undefined : inputFrom(input),
-  });
+  const hints = { timezone, input: input === undefined ? undefined : inputFrom(input) };
+  const { yaml, remarks } = await withSources(buckets, (sources) => profile(paths, hints, sources));
   if (out === '-') {
     process.stdout.write(yaml);
     return;

@@ -11,6 +11,7 @@ import { lastInputs } from '../replay/inputs.js';
 import { type Inspection, inspectFiles } from '../replay/inspect.js';
 import { clockText, oneLine } from '../report/alerts.js';
 import { rounded } from '../report/numbers.js';
+import { buckets } from './buckets.js';
 import { type FeedOptions, feedFrom } from './feed-options.js';
 
 export interface InspectCommandOptions extends FeedOptions {
@@ -77,7 +78,7 @@ export async function inspect(entity: string, given: string[], options: InspectC
   if (!dateSchema.safeParse(date).success) throw new UserError('Give --date as a date such as 2024-07-04.');
   const out = resolve(options.out);
   const { feed, paths, reference, until } = await sourceOf(given, options);
-  const inspection = await inspectFiles(feed, paths, { entity, day: dayOf(date), out, reference, until });
+  const inspection = await inspectFiles(feed, paths, { entity, day: dayOf(date), out, reference, until, buckets });
   const name = feed.nameOf(inspection.entity).replace(/[^\p{L}\p{N}.-]/gu, '_');
   const page = `inspect-${name.slice(0, LONGEST_NAME)}-${date}.html`;
   try {

@@ -2,15 +2,15 @@ import { DateTime } from 'luxon';
 import type { Overrides, Window } from '../engine/findings.js';
 import { UserError } from '../feed/errors.js';
 import type { Feed } from '../feed/feed.js';
+import { allowanceOf } from '../feed/schedule.js';
 import { duration } from '../feed/settings/scalars.js';
 import { DAY, durationOf, MINUTE } from '../feed/time.js';
-import { addOverride, changeOverrides } from '../pipeline/overrides.js';
-import { allowanceOf } from '../pipeline/schedule.js';
-import { readStatus } from '../pipeline/status.js';
-import { type DeployedOptions, onDeployment } from './deployed.js';
+import { addOverride, changeOverrides } from '../runtime/overrides.js';
+import { readStatus } from '../runtime/status.js';
+import { onRunningFeed, type RunningFeedOptions } from './running-feed.js';
 import { windowText } from './status-text.js';
 
-export interface OverrideOptions extends DeployedOptions {
+export interface OverrideOptions extends RunningFeedOptions {
   for?: string;
   from?: string;
   until?: string;
@@ -32,7 +32,7 @@ function timeOf(feed: Feed, option: string, text: string, now: number): number {
 /** Windows are about the times of periods, so one that starts now also covers the periods that are not yet sealed. */
 const oldestUnsealed = (feed: Feed, now: number): number => now - feed.period - allowanceOf(feed) - MINUTE;
 
-export function windowOf(feed: Feed, reason: string, options: OverrideOptions, now: number): Window {
+export function windowOf(feed: Feed, reason: string, options: OverrideOptions, now: number, sealedTo = now): Window {
   if (reason.trim() === '') throw new UserError('Give a reason.');
   const start = options.from === undefined ? undefined : timeOf(feed, '--from', options.from, now);
   if (options.until === undefined && !duration.safeParse(options.for).success) {
@@ -42,34 +42,35 @@ export function windowOf(feed: Feed, reason: string, options: OverrideOptions, n
     options.until === undefined
       ? (start ?? now) + durationOf(options.for ?? '')
       : timeOf(feed, '--until', options.until, now);
-  if (to <= Math.max(start ?? now, now)) throw new UserError('It would end before it starts, or has already ended.');
+  if (to <= Math.max(start ?? -Infinity, Math.min(now, sealedTo)))
+    throw new UserError('It would end before it starts, or has already ended.');
   if (to > now + LONGEST)
     throw new UserError('It would end over a year from now. Use `events` or `disable` in the settings.');
   const entities = options.entity?.map((name) => feed.idOf(name));
-  return { reason, from: start ?? oldestUnsealed(feed, now), to, entities, checks: options.check };
+  return { reason, from: start ?? Math.min(sealedTo, oldestUnsealed(feed, now)), to, entities, checks: options.check };
 }
 
 /** `feedwatch mute` and `feedwatch expect`. */
 export const override = (kind: keyof Overrides, reason: string, options: OverrideOptions): Promise<void> =>
-  onDeployment(options, async ({ cloud }) => {
-    const { feed } = cloud;
-    const { now = cloud.now(), entities } = await readStatus(cloud);
+  onRunningFeed(options, async (runtime) => {
+    const { feed } = runtime;
+    const { now = runtime.clock.now(), entities, sealedTo } = await readStatus(runtime);
     if (options.end) {
-      const ends = (window: Window) => window.reason === reason && window.to > now;
-      await changeOverrides(cloud, (overrides) => {
+      const ends = (window: Window) => window.reason === reason && window.to > Math.min(now, sealedTo ?? now);
+      await changeOverrides(runtime, (overrides) => {
         if (!overrides[kind].some(ends))
           throw new UserError(`Nothing is ${kind} for "${reason}". \`feedwatch status\` lists the reasons.`);
         const windows = overrides[kind].map((window) =>
-          ends(window) ? { ...window, to: oldestUnsealed(feed, now) } : window,
+          ends(window) ? { ...window, to: Math.min(sealedTo ?? now, oldestUnsealed(feed, now)) } : window,
         );
         return { ...overrides, [kind]: windows };
       });
       console.log(`No longer ${kind}: ${reason}`);
       return;
     }
-    const window = windowOf(feed, reason, options, now);
-    await addOverride(cloud, kind, window);
-    console.log(`Now ${kind}, from the next tick: ${windowText(feed, window)}`);
+    const window = windowOf(feed, reason, options, now, sealedTo);
+    await addOverride(runtime, kind, window);
+    console.log(`Now ${kind}, from the next period that is checked: ${windowText(feed, window)}`);
     const known = new Set(entities.map(({ entity }) => entity));
     const unknown = window.entities?.filter((entity) => !known.has(entity) && !feed.rowOf(entity)) ?? [];
     if (unknown.length > 0)

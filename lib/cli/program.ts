@@ -9,7 +9,8 @@ export function program(): Command {
 
   withFeedOptions(root.command('check'))
     .description('check files and write the findings and a report')
-    .argument('<path...>', 'files, or folders to search')
+    .argument('<path...>', 'files, folders, s3:// prefixes, or - for standard input')
+    .option('--state <dir>', 'carry on from the state in this folder, read only what is new, and send alerts')
     .option('--out <dir>', 'where the results go', 'feedwatch-results')
     .option('--reference <path>', 'daily values from an independent source')
     .option('--until <when>', 'data is due up to this date, time, or now; the default is the last close')
@@ -18,6 +19,15 @@ export function program(): Command {
     )
     .option('--workers <count>', 'threads to use; the default is every core', wholeNumber(1, 256))
     .action(async (paths, options) => (await import('./check.js')).check(paths, options));
+
+  withFeedOptions(root.command('watch'))
+    .description('watch for files on the real clock, and send alerts')
+    .argument('<path...>', 'files, folders or s3:// prefixes')
+    .requiredOption('--state <dir>', 'where it keeps what it has learned')
+    .option('--out <dir>', "where the results go; the default is results/ in the state's folder")
+    .option('--reference <path>', 'daily values from an independent source')
+    .option('--workers <count>', 'threads to learn from history with; the default is every core', wholeNumber(1, 256))
+    .action(async (paths, options) => (await import('./watch.js')).watch(paths, options));
 
   withFeedOptions(root.command('inspect'))
     .description("show one entity's day, with the baseline behind each flag")
@@ -31,7 +41,7 @@ export function program(): Command {
   root
     .command('init')
     .description('learn settings from sample files, and write them with their evidence')
-    .argument('<path...>', 'files, or folders to search')
+    .argument('<path...>', 'files, folders, s3:// prefixes, or - for standard input')
     .option('--out <file>', 'where the settings go; - prints them', 'feedwatch.yaml')
     .option('--force', 'replace the file if it exists')
     .option('--timezone <zone>', "the feed's IANA time zone, where the sample does not show it")
@@ -67,7 +77,10 @@ export function program(): Command {
   root
     .command('demo')
     .description('simulate a feed with faults in ./demo, check it, and print the alerts')
-    .action(async () => (await import('./demo.js')).demo());
+    .option('--live', 'write a feed into a folder as `feedwatch watch` watches it, with one fault')
+    .action(async ({ live }) =>
+      live ? (await import('./demo-live.js')).demoLive() : (await import('./demo.js')).demo(),
+    );
 
   addOperatorCommands(root);
 

@@ -1,5 +1,5 @@
+import { redrive as move } from '../adapters/aws/dead-letters.js';
 import { counted } from '../feed/words.js';
-import { redrive as move } from '../pipeline/operate/dead-letters.js';
 import { type DeployedOptions, onDeployment } from './deployed.js';
 
 export const redrive = (options: DeployedOptions): Promise<void> =>

@@ -1,18 +1,18 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { messageOf, UserError } from '../feed/errors.js';
+import { slices } from '../feed/lists.js';
 import { date } from '../feed/settings/scalars.js';
 import { dateOf, dayOf } from '../feed/time.js';
 import { counted } from '../feed/words.js';
-import type { Cloud } from '../pipeline/cloud.js';
-import { slices } from '../pipeline/pool.js';
-import { listResults } from '../pipeline/results/bucket.js';
-import { readDigests } from '../pipeline/results/read.js';
-import { readStatus } from '../pipeline/status.js';
 import { ReportBuilder } from '../report/html/builder.js';
-import { type DeployedOptions, onDeployment } from './deployed.js';
+import type { Runtime } from '../runtime/ports.js';
+import { listResults } from '../runtime/results/files.js';
+import { readReportData } from '../runtime/results/read.js';
+import { readStatus } from '../runtime/status.js';
+import { onRunningFeed, type RunningFeedOptions } from './running-feed.js';
 
-export interface ReportOptions extends DeployedOptions {
+export interface ReportOptions extends RunningFeedOptions {
   from?: string;
   to?: string;
   out: string;
@@ -22,8 +22,8 @@ export interface ReportOptions extends DeployedOptions {
 const DAYS_AT_ONCE = 30;
 
 /** The dates that have stored results, and that of the latest sealed period, in order. */
-async function datesWithResults(cloud: Cloud, sealed: string[]): Promise<string[]> {
-  const keys = await listResults(cloud, 'reportData', '0000', '9999');
+async function datesWithResults(runtime: Runtime, sealed: string[]): Promise<string[]> {
+  const keys = await listResults(runtime, 'reportData', '0000', '9999');
   return [...new Set([...keys.flatMap((key) => /date=([\d-]+)/.exec(key)?.[1] ?? []), ...sealed])].sort();
 }
 
@@ -32,26 +32,26 @@ export async function report(options: ReportOptions): Promise<void> {
     if (!date.optional().safeParse(options[name]).success)
       throw new UserError(`--${name}: write a date such as 2024-07-04.`);
   }
-  await onDeployment(options, async ({ cloud }) => {
-    const { feed } = cloud;
-    const { sealedTo, openIncidents } = await readStatus(cloud);
+  await onRunningFeed(options, async (runtime) => {
+    const { feed } = runtime;
+    const { sealedTo, openIncidents, held } = await readStatus(runtime);
     // Before the first seal, the watermark is the start of a session and not the end of a period.
     const sealedIn = sealedTo === undefined ? undefined : feed.calendar.locate(sealedTo - 1)?.session.date;
-    const known = await datesWithResults(cloud, sealedIn ? [sealedIn] : []);
+    const known = await datesWithResults(runtime, [...held.map(dateOf), ...(sealedIn ? [sealedIn] : [])]);
     const { to = known.at(-1) ?? '', from = to } = options;
     const dates = known.filter((one) => one >= from && one <= to);
 
     const builder = new ReportBuilder(feed);
     const days: number[] = [];
     for (const some of slices(dates, DAYS_AT_ONCE)) {
-      for (const digest of await readDigests(cloud, some[0], some[some.length - 1])) {
+      for (const digest of await readReportData(runtime, some[0], some[some.length - 1])) {
         builder.add(digest);
         days.push(digest.day);
       }
     }
     if (days.length === 0) {
-      const held = known.length > 0 ? `from ${from} to ${to}. It has some from ${known[0]} to ${known.at(-1)}` : 'yet';
-      throw new UserError(`The feed has no results ${held}.`);
+      const range = known.length > 0 ? `from ${from} to ${to}. It has some from ${known[0]} to ${known.at(-1)}` : 'yet';
+      throw new UserError(`The feed has no results ${range}.`);
     }
     const incidents = openIncidents.filter(({ started }) => feed.zone.dayOf(started) <= dayOf(to));
     write(options.out, builder.html({ incidents }));

@@ -3,11 +3,12 @@ import type { Incident, Window } from '../engine/findings.js';
 import type { Feed } from '../feed/feed.js';
 import { dateOf, MINUTE } from '../feed/time.js';
 import { counted, lengthText, plural, withCommas } from '../feed/words.js';
-import type { Status } from '../pipeline/status.js';
 import { clockText, oneLine } from '../report/alerts.js';
+import type { Status } from '../runtime/status.js';
 
 export interface FullStatus extends Status {
-  deadLetters: { name: string; count: number }[];
+  /** Only a stack has them. */
+  deadLetters?: { name: string; count: number }[];
 }
 
 const WORST = 5;
@@ -15,8 +16,9 @@ const WORST = 5;
 const ORDINARY_LAG = 2 * MINUTE;
 
 export function windowText(feed: Feed, { reason, from, to, entities, checks }: Window): string {
-  const who = entities?.map((entity) => feed.nameOf(entity)).join(', ') ?? `all ${plural(feed.settings.words.entity)}`;
-  return `${reason} (${who}; ${checks?.join(', ') ?? 'all checks'}; ${clockText(feed, from)} to ${clockText(feed, to)})`;
+  const names =
+    entities?.map((entity) => feed.nameOf(entity)).join(', ') ?? `all ${plural(feed.settings.words.entity)}`;
+  return `${reason} (${names}; ${checks?.join(', ') ?? 'all checks'}; ${clockText(feed, from)} to ${clockText(feed, to)})`;
 }
 
 function watermarkText(feed: Feed, { sealedTo, lag, now = 0 }: Status): string {
@@ -29,7 +31,7 @@ function learningText(feed: Feed, { entities, learnedThrough, backfillWaiting }:
   const warming = entities.filter(({ warmingUp }) => warmingUp).length;
   const learned =
     learnedThrough === undefined
-      ? `nothing yet; warm-up takes ${counted(warmUpOf(feed), 'session')}, or \`feedwatch backfill\``
+      ? `nothing yet; warm-up takes ${counted(warmUpOf(feed), 'session')}, or history to learn from`
       : `through ${dateOf(learnedThrough)}; ${withCommas(warming)} of ${counted(entities.length, feed.settings.words.entity)} warming up`;
   return backfillWaiting === undefined
     ? learned
@@ -42,9 +44,10 @@ export function statusText(feed: Feed, status: FullStatus): string {
   const { files, rows, ...fates } = totals;
   const incident = ({ severity, summary, started, alerted, kind, explanation }: Incident) =>
     `${severity}: ${summary} (${kind}, since ${clockText(feed, started)})${alerted ? '' : `. Not alerted. ${explanation}`}`;
-  const windows = (all: Window[]) => all.filter(({ to }) => to > now).map((window) => windowText(feed, window));
+  const windows = (all: Window[]) =>
+    all.filter(({ to }) => to > Math.min(now, status.sealedTo ?? now)).map((window) => windowText(feed, window));
   const worst = status.entities.filter(({ glitches }) => glitches > 0).slice(0, WORST);
-  const sections: [string, string[]][] = [
+  const sections: [string, string[] | undefined][] = [
     ['Feed', [deploy.shadow ? `${name}, in shadow mode: alerts are recorded and not sent` : name]],
     ['Sealed to', [watermarkText(feed, status)]],
     ['Learned', [learningText(feed, status)]],
@@ -58,8 +61,14 @@ export function statusText(feed: Feed, status: FullStatus): string {
     ],
     [
       'Dead letters',
-      status.deadLetters.flatMap(({ name, count }) =>
+      status.deadLetters?.flatMap(({ name, count }) =>
         count ? `${name}: ${withCommas(count)}; see \`feedwatch redrive\`` : [],
+      ),
+    ],
+    [
+      'Destinations',
+      status.destinations.map(({ name, waiting, failure }) =>
+        failure ? `${name}: FAILING, since ${failure}; waiting: ${counted(waiting, 'message')}` : name,
       ),
     ],
     ['Open incidents', status.openIncidents.map(incident)],
@@ -75,6 +84,7 @@ export function statusText(feed: Feed, status: FullStatus): string {
   ];
   const width = Math.max(...sections.map(([label]) => label.length)) + 2;
   return sections
+    .filter((section): section is [string, string[]] => section[1] !== undefined)
     .flatMap(([label, lines]) =>
       (lines.length > 0 ? lines : ['none']).map((line, i) => (i === 0 ? label : '').padEnd(width) + oneLine(line)),
     )

@@ -1,17 +1,16 @@
 import type { Window } from '../engine/findings.js';
 import type { Feed } from '../feed/feed.js';
 import { dateOf, SECOND } from '../feed/time.js';
-import { depthOf } from '../pipeline/operate/dead-letters.js';
-import { readStatus } from '../pipeline/status.js';
 import { incidentJson } from '../report/tables.js';
-import { type DeployedOptions, onDeployment } from './deployed.js';
+import { readStatus } from '../runtime/status.js';
+import { onRunningFeed, type RunningFeedOptions } from './running-feed.js';
 import { type FullStatus, statusText } from './status-text.js';
 
 function statusJson(feed: Feed, status: FullStatus) {
-  const { sealedTo, learnedThrough, totals, deadLetters, entities, overrides, now = 0 } = status;
+  const { sealedTo, learnedThrough, totals, deadLetters = [], destinations, entities, overrides, now = 0 } = status;
   const windows = (all: Window[]) =>
     all
-      .filter(({ to }) => to > now)
+      .filter(({ to }) => to > Math.min(now, status.sealedTo ?? now))
       .map((window) => ({ ...window, from: feed.zone.format(window.from), to: feed.zone.format(window.to) }));
   return {
     feed: feed.settings.name,
@@ -21,6 +20,7 @@ function statusJson(feed: Feed, status: FullStatus) {
     learnedThrough: learnedThrough === undefined ? null : dateOf(learnedThrough),
     totals,
     deadLetters,
+    destinations,
     openIncidents: status.openIncidents.map((incident) => incidentJson(feed, incident)),
     muted: windows(overrides.muted),
     expected: windows(overrides.expected),
@@ -28,9 +28,10 @@ function statusJson(feed: Feed, status: FullStatus) {
   };
 }
 
-export const status = (options: DeployedOptions & { json?: boolean }): Promise<void> =>
-  onDeployment(options, async ({ cloud, deadLetters }) => {
-    const depths = deadLetters.map(async ({ name, from }) => ({ name, count: await depthOf(cloud.sqs, from) }));
-    const full = { deadLetters: await Promise.all(depths), ...(await readStatus(cloud)) };
-    console.log(options.json ? JSON.stringify(statusJson(cloud.feed, full), null, 2) : statusText(cloud.feed, full));
+export const status = (options: RunningFeedOptions & { json?: boolean }): Promise<void> =>
+  onRunningFeed(options, async (runtime, deployment) => {
+    const full = { deadLetters: await deployment?.countDeadLetters(), ...(await readStatus(runtime)) };
+    console.log(
+      options.json ? JSON.stringify(statusJson(runtime.feed, full), null, 2) : statusText(runtime.feed, full),
+    );
   });

@@ -27,34 +27,39 @@ export interface Violation {
   /** A rule's own severity. */
   severity?: Severity;
   explanation?: string;
+  /** Set for a row that was uploaded in time, and that the monitor ingested after its seal. */
+  ingestedLate?: boolean;
   /** Set where it stands for a run of periods, which began earlier and lasts until the `RunEnd` with this id. */
   run?: { id: string; since: number };
 }
 
 /** What is wrong with the data. */
-export type Cause =
-  | 'missing'
-  | 'frozen'
-  | 'replayed'
-  | 'twin'
-  | 'zeros'
-  | 'empty'
-  | 'placeholder'
-  | 'invalid'
-  | 'duplicates'
-  | 'scale'
-  | 'shift'
-  | 'precision'
-  | 'cumulative'
-  | 'clock'
-  | 'schema'
-  | 'split'
-  | 'spike'
-  | 'noise'
-  | 'unreadable'
-  | 'late'
-  | 'mismatch'
-  | 'unknown';
+export const CAUSES = [
+  'missing',
+  'frozen',
+  'replayed',
+  'twin',
+  'zeros',
+  'empty',
+  'placeholder',
+  'invalid',
+  'duplicates',
+  'scale',
+  'shift',
+  'precision',
+  'cumulative',
+  'clock',
+  'schema',
+  'split',
+  'spike',
+  'noise',
+  'unreadable',
+  'late',
+  'mismatch',
+  'unknown',
+] as const;
+
+export type Cause = (typeof CAUSES)[number];
 
 export interface Incident {
   /** Stable across retries and replays. A pager deduplicates on it. */
@@ -67,7 +72,7 @@ export interface Incident {
   started: number;
   detected: number;
   resolved?: number;
-  resolution?: 'recovered' | 'new normal' | 'retired';
+  resolution?: 'recovered' | 'new normal' | 'retired' | 'corrected';
   /** Whether a person was notified. */
   alerted: boolean;
   /** Set while a mute is all that keeps it from alerting. */

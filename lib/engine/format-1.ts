@@ -4,7 +4,7 @@ import { Habit } from './adaptive/habit.js';
 import { ShiftState } from './adaptive/level-shifts.js';
 import { RunState } from './adaptive/runs.js';
 import { episodeBlockOf } from './entity/entity.js';
-import type { SessionVerdict } from './entity/training.js';
+import type { TrainingPlan } from './entity/training.js';
 import { episodeKey, type Symptom, Trait } from './episodes/episode.js';
 import { newEpisodeState, Phase, Slot } from './episodes/machine.js';
 import type { Cause, Incident } from './findings.js';
@@ -165,7 +165,7 @@ interface OldMinuteState {
   conditions: { held: OldHeld[] };
   markets: { time: number }[];
   across: MinuteState['across'];
-  verdict: SessionVerdict;
+  verdict: TrainingPlan;
 }
 
 function minuteStateOf({ tracked, conditions, markets, across, verdict }: OldMinuteState): MinuteState {
@@ -198,6 +198,11 @@ function outcomeOf({
   };
 }
 
+function renamed(value: Record<string, unknown>, from: string, to: string): object {
+  const { [from]: moved, ...rest } = value;
+  return { ...rest, [to]: moved };
+}
+
 /** For each object of a stored JSON value, the innermost first. Objects are known by their keys. */
 export function migrateObject(value: Record<string, unknown>): unknown {
   const has = (...keys: string[]) => keys.every((key) => key in value);
@@ -215,5 +220,9 @@ export function migrateObject(value: Record<string, unknown>): unknown {
       tracked: (value.tracked as OldTracked[]).map((one) => trackedOf(one, [], one.incident.detected)),
     };
   if (has('tally', 'notices', 'troubled')) return outcomeOf(value as never);
+  if (value.check === 'late' && String(value.explanation).startsWith("The monitor's own delay"))
+    return { ...value, ingestedLate: true };
+  if (has('sealedTo', 'verdict')) return renamed(value, 'verdict', 'training');
+  if (has('portraits', 'hours') || has('portraits', 'days')) return renamed(value, 'portraits', 'entitySeries');
   return value;
 }

@@ -1,7 +1,7 @@
 import type { Rejection } from '../feed/rows.js';
 
 /**
- * Records of one session, by column, for the entity layer. They may come in any order and may repeat a key.
+ * Records of one session, by column, for the shard. They may come in any order and may repeat a key.
  * Of the records for one entity and period, the one with the highest `file`, and then `line`, wins.
  */
 export interface Records {

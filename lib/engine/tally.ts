@@ -1,4 +1,5 @@
 import type { Feed } from '../feed/feed.js';
+import { noRows, type RowCounts } from '../feed/rows.js';
 import type { Episode } from './episodes/episode.js';
 import type { Violation } from './findings.js';
 
@@ -115,3 +116,11 @@ export function mergeResults(results: readonly PeriodResult[]): PeriodResult {
 /** One column's sum over some periods. */
 export const sumOf = (periods: readonly { tally: readonly number[] }[], column: number): number =>
   periods.reduce((total, { tally }) => total + tally[column], 0);
+
+/** What became of the rows that were scored: accepted, duplicate or restated. Whoever read the files counts the others. */
+export function rowCountsOf(results: readonly PeriodResult[]): RowCounts {
+  const counts = { ...noRows(), accepted: sumOf(results, Column.records) };
+  for (const { violations } of results)
+    for (const { check } of violations) if (check === 'duplicate' || check === 'restated') counts[check]++;
+  return { ...counts, rows: counts.accepted + counts.duplicate + counts.restated };
+}

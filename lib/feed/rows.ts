@@ -31,6 +31,9 @@ export function copyValues<T extends Float64Array | Int32Array>(
   else for (let i = start; i < end; i++) target[at + i - start] = source[i];
 }
 
+/** What results call the data that was piped in. */
+export const STANDARD_INPUT = '<stdin>';
+
 /** A row that cannot be read. It counts as `rejected`, and is a Type 1 glitch. */
 export interface Rejection {
   readonly file: string;

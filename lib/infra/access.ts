@@ -3,8 +3,10 @@ import { ManagedPolicy } from 'aws-cdk-lib/aws-iam';
 import { Asset } from 'aws-cdk-lib/aws-s3-assets';
 import { StringParameter } from 'aws-cdk-lib/aws-ssm';
 import { Construct } from 'constructs';
-import { PARTITIONS, type Resources } from '../pipeline/contract.js';
-import { type DirectoryEntry, parameterOf } from '../pipeline/operate/directory.js';
+import type { Resources } from '../adapters/aws/contract.js';
+import { type DirectoryEntry, parameterOf } from '../adapters/aws/directory.js';
+import { outboxOf } from '../runtime/outbox.js';
+import { OVERRIDES } from '../runtime/store/state.js';
 import type { AlertTopic } from './alert-topic.js';
 import type { Ingestion } from './ingestion.js';
 import { allow, type Site } from './site.js';
@@ -61,7 +63,8 @@ export class Access extends Construct {
     this.viewer = policy('Viewer');
 
     this.operator = policy('Operator');
-    storage.allowTable(this.operator, ['PutItem'], [PARTITIONS.overrides]);
+    storage.allowTable(this.operator, ['PutItem'], [OVERRIDES.pk]);
+    if (site.destinations.length > 0) storage.allowTable(this.operator, ['BatchWriteItem'], [outboxOf('*')]);
     alerts.allowPublishing(this.operator);
     for (const [, work] of queues) work.allowRedrive(this.operator);
 

@@ -2,8 +2,9 @@ import { Duration, Stack } from 'aws-cdk-lib';
 import { Alarm, ComparisonOperator, type IMetric, Metric, TreatMissingData } from 'aws-cdk-lib/aws-cloudwatch';
 import { ServicePrincipal } from 'aws-cdk-lib/aws-iam';
 import { Construct } from 'constructs';
-import { METRIC_DIMENSION, METRIC_NAMESPACE } from '../pipeline/contract.js';
+import { METRIC_DIMENSION, METRIC_NAMESPACE } from '../adapters/aws/contract.js';
 import type { AlertTopic } from './alert-topic.js';
+import { allowSecrets } from './destinations.js';
 import { Handler } from './handler.js';
 import type { Site } from './site.js';
 
@@ -50,6 +51,7 @@ export class Alarms extends Construct {
     });
     this.relay.locate({ topicArn: alerts.topic.topicArn });
     alerts.allowPublishing(this.relay);
+    allowSecrets(this.relay, site);
   }
 
   /** `name` is also the heading of the alarm's section in the runbook. */

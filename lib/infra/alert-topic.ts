@@ -3,12 +3,12 @@ import { Alias } from 'aws-cdk-lib/aws-kms';
 import { SubscriptionFilter, Topic } from 'aws-cdk-lib/aws-sns';
 import { EmailSubscription } from 'aws-cdk-lib/aws-sns-subscriptions';
 import { Construct } from 'constructs';
+import { ATTRIBUTES } from '../adapters/aws/contract.js';
 import { isAtLeast, SEVERITIES, type Severity } from '../engine/findings.js';
-import { ATTRIBUTES } from '../pipeline/contract.js';
 import { allow, allowKey, type Site } from './site.js';
 
 /** A subscription's filter policy. */
-export const severityFrom = (floor: Severity) => ({
+const severityFrom = (floor: Severity) => ({
   [ATTRIBUTES.severity]: SubscriptionFilter.stringFilter({
     allowlist: SEVERITIES.filter((severity) => isAtLeast(severity, floor)),
   }),
@@ -36,8 +36,8 @@ export class AlertTopic extends Construct {
     }
   }
 
-  allowPublishing(who: IGrantable): void {
-    allow(who, ['sns:Publish'], [this.topic.topicArn]);
-    allowKey(who, this.site.key?.keyArn, 'sns', 'write');
+  allowPublishing(grantee: IGrantable): void {
+    allow(grantee, ['sns:Publish'], [this.topic.topicArn]);
+    allowKey(grantee, this.site.key?.keyArn, 'sns', 'write');
   }
 }

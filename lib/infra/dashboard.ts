@@ -8,7 +8,7 @@ import {
 } from 'aws-cdk-lib/aws-cloudwatch';
 import type { IQueue } from 'aws-cdk-lib/aws-sqs';
 import type { Construct } from 'constructs';
-import { METRICS } from '../pipeline/contract.js';
+import { METRICS } from '../adapters/aws/contract.js';
 import { feedMetric } from './alarms.js';
 import type { Site } from './site.js';
 

@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
+import type { FeedFile } from '../adapters/aws/contract.js';
 import { messageOf, UserError } from '../feed/errors.js';
 import { loadSettings } from '../feed/settings/load.js';
 import { resolveSettings } from '../feed/settings/resolve.js';
 import type { Settings, SettingsInput } from '../feed/settings/schema.js';
-import type { FeedFile } from '../pipeline/contract.js';
 import { readEntityTable } from '../read/entity-table.js';
 
 export interface FeedSource {

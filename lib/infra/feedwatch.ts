@@ -9,7 +9,8 @@ import { Key } from 'aws-cdk-lib/aws-kms';
 import type { IBucket } from 'aws-cdk-lib/aws-s3';
 import type { ITopic } from 'aws-cdk-lib/aws-sns';
 import { Construct } from 'constructs';
-import { FEED_FILE } from '../pipeline/contract.js';
+import { FEED_FILE } from '../adapters/aws/contract.js';
+import { destinationsOf } from '../notify/destinations.js';
 import { Access } from './access.js';
 import { Alarms } from './alarms.js';
 import { AlertTopic } from './alert-topic.js';
@@ -19,7 +20,6 @@ import { Hourly } from './hourly.js';
 import { Ingestion } from './ingestion.js';
 import { Sealing } from './sealing.js';
 import type { Site } from './site.js';
-import { Slack } from './slack.js';
 import { Storage } from './storage.js';
 
 export interface FeedwatchProps extends FeedSource {
@@ -50,7 +50,7 @@ export class Feedwatch extends Construct {
   constructor(scope: Construct, id: string, props: FeedwatchProps = {}) {
     super(scope, id);
     const site = this.siteOf(props);
-    const { slack, tags, permissionsBoundary } = site.settings.deploy;
+    const { tags, permissionsBoundary } = site.settings.deploy;
 
     const storage = new Storage(this, 'Storage', site);
     const alerts = new AlertTopic(this, 'Alerts', site);
@@ -60,11 +60,10 @@ export class Feedwatch extends Construct {
     const uploads = ingestion.work.queue;
     const hourly = new Hourly(this, 'Hourly', site, parts).stateMachine;
     const sealing = new Sealing(this, 'Sealing', site, { ...parts, uploads, hourly });
-    const slackWork = slack && new Slack(this, 'Slack', site, { ...parts, slack }).work;
     const access = new Access(this, 'Access', site, {
       ...parts,
       ingestion,
-      queues: { uploads: ingestion.work, ...(slackWork && { slack: slackWork }) },
+      queues: { uploads: ingestion.work },
       sealFunction: sealing.handler.lambda.functionName,
       resources: {
         ...storage.resources,
@@ -103,6 +102,7 @@ export class Feedwatch extends Construct {
     const { keyArn } = feed.settings.deploy;
     return {
       settings: feed.settings,
+      destinations: destinationsOf(feed, true),
       feedFile,
       bundles: props.bundles ?? fileURLToPath(new URL('./lambdas', import.meta.url)),
       key: keyArn ? Key.fromKeyArn(this, 'Key', keyArn) : undefined,

@@ -5,12 +5,12 @@ import { type IGrantable, Role, ServicePrincipal } from 'aws-cdk-lib/aws-iam';
 import { Architecture, Code, Function as Lambda, Runtime } from 'aws-cdk-lib/aws-lambda';
 import { LogGroup } from 'aws-cdk-lib/aws-logs';
 import { Construct } from 'constructs';
+import { ENVIRONMENT, FEED_FILE, type HandlerName, type Resources } from '../adapters/aws/contract.js';
 import { UserError } from '../feed/errors.js';
-import { ENVIRONMENT, FEED_FILE, type HandlerName, type Resources } from '../pipeline/contract.js';
 import { acknowledge, allow, type Site } from './site.js';
 
 export interface HandlerProps {
-  readonly bundle: HandlerName | 'slack' | 'alarm';
+  readonly bundle: HandlerName | 'alarm';
   readonly description: string;
   readonly megabytes: number;
   readonly seconds: number;

@@ -5,9 +5,10 @@ import { LambdaFunction } from 'aws-cdk-lib/aws-events-targets';
 import type { IQueue } from 'aws-cdk-lib/aws-sqs';
 import type { IStateMachine } from 'aws-cdk-lib/aws-stepfunctions';
 import { Construct } from 'constructs';
-import { METRICS } from '../pipeline/contract.js';
+import { METRICS } from '../adapters/aws/contract.js';
 import { type Alarms, feedMetric } from './alarms.js';
 import type { AlertTopic } from './alert-topic.js';
+import { allowSecrets } from './destinations.js';
 import { Handler, ONE_CORE } from './handler.js';
 import { allow, type Site } from './site.js';
 import { READ_TABLE, type Storage, WRITE_TABLE } from './storage.js';
@@ -42,6 +43,7 @@ export class Sealing extends Construct {
     storage.allowTable(handler, [...READ_TABLE, ...WRITE_TABLE]);
     storage.allowWritingResults(handler);
     alerts.allowPublishing(handler);
+    allowSecrets(handler, site);
     allow(handler, ['sqs:GetQueueAttributes'], [uploads.queueArn]);
     allow(handler, ['states:StartExecution'], [hourly.stateMachineArn]);
 
@@ -56,6 +58,14 @@ export class Sealing extends Construct {
       metric: feedMetric(site, METRICS.ingestedLate, Stats.SUM, 15),
       above: 0,
     });
+    if (site.destinations.length > 0) {
+      alarms.add(this, 'alerts-undelivered', {
+        summary: 'A destination has not taken its alerts for 10 minutes',
+        metric: feedMetric(site, METRICS.undelivered, Stats.MAXIMUM, 5),
+        above: 0,
+        periods: 2,
+      });
+    }
     if (site.settings.deploy.clock === 'schedule') this.schedule(site, alarms);
   }
 

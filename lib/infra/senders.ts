@@ -1,6 +1,6 @@
 import { Arn, ArnFormat, Token } from 'aws-cdk-lib';
 import { PolicyStatement, ServicePrincipal } from 'aws-cdk-lib/aws-iam';
-import { type ITopic, Subscription, type SubscriptionProps, SubscriptionProtocol } from 'aws-cdk-lib/aws-sns';
+import { type ITopic, Subscription, SubscriptionProtocol } from 'aws-cdk-lib/aws-sns';
 import type { Queue } from 'aws-cdk-lib/aws-sqs';
 import type { Construct, IDependable } from 'constructs';
 import type { WorkQueue } from './work-queue.js';
@@ -15,12 +15,7 @@ export function allowSending(queue: Queue, service: string, conditions: Record<s
 }
 
 /** Delivers a topic's messages to a queue as they were published. What SNS cannot deliver is dead-lettered. */
-export function subscribeQueue(
-  scope: Construct,
-  topic: ITopic,
-  { queue, deadLetters }: WorkQueue,
-  filterPolicy?: SubscriptionProps['filterPolicy'],
-): void {
+export function subscribeQueue(scope: Construct, topic: ITopic, { queue, deadLetters }: WorkQueue): void {
   const { topicArn } = topic;
   const subscription = new Subscription(scope, 'Subscription', {
     topic,
@@ -29,7 +24,6 @@ export function subscribeQueue(
     endpoint: queue.queueArn,
     rawMessageDelivery: true,
     deadLetterQueue: deadLetters,
-    filterPolicy,
   });
   subscription.node.addDependency(allowSending(queue, 'sns', { ArnEquals: { 'aws:SourceArn': topicArn } }));
 }

@@ -4,10 +4,12 @@ import type { IKey } from 'aws-cdk-lib/aws-kms';
 import type { IBucket } from 'aws-cdk-lib/aws-s3';
 import type { IConstruct } from 'constructs';
 import type { Settings } from '../feed/settings/schema.js';
+import type { Destination } from '../notify/destinations.js';
 
 /** What every part of a deployment needs. */
 export interface Site {
   readonly settings: Settings;
+  readonly destinations: readonly Destination[];
   /** The path of the `FeedFile` to deploy. */
   readonly feedFile: string;
   /** The folder of Lambda bundles. */
@@ -18,24 +20,29 @@ export interface Site {
 export type Grantee = IGrantable & IConstruct;
 
 /** Grants these actions alone. The CDK's own grants add others that no handler uses. */
-export function allow(who: IGrantable, actions: string[], resources: string[], conditions?: Record<string, unknown>) {
-  who.grantPrincipal.addToPrincipalPolicy(new PolicyStatement({ actions, resources, conditions }));
+export function allow(
+  grantee: IGrantable,
+  actions: string[],
+  resources: string[],
+  conditions?: Record<string, unknown>,
+) {
+  grantee.grantPrincipal.addToPrincipalPolicy(new PolicyStatement({ actions, resources, conditions }));
 }
 
 /** Grants S3 actions on the objects under some prefixes: the one kind of wildcard that the policies hold. */
-export function allowObjects(who: Grantee, actions: string[], bucket: IBucket, prefixes = ['']): void {
+export function allowObjects(grantee: Grantee, actions: string[], bucket: IBucket, prefixes = ['']): void {
   allow(
-    who,
+    grantee,
     actions,
     prefixes.map((prefix) => bucket.arnForObjects(`${prefix}*`)),
   );
-  acknowledge(who, 'IAM5', 'Keys are not known beforehand, so access is by prefix, within one bucket.');
+  acknowledge(grantee, 'IAM5', 'Keys are not known beforehand, so access is by prefix, within one bucket.');
 }
 
 /** Lets a service use a customer key, where there is one, on the grantee's behalf. */
-export function allowKey(who: IGrantable, keyArn: string | undefined, service: string, access: 'read' | 'write') {
+export function allowKey(grantee: IGrantable, keyArn: string | undefined, service: string, access: 'read' | 'write') {
   if (!keyArn) return;
-  allow(who, access === 'read' ? ['kms:Decrypt'] : ['kms:Decrypt', 'kms:GenerateDataKey'], [keyArn], {
+  allow(grantee, access === 'read' ? ['kms:Decrypt'] : ['kms:Decrypt', 'kms:GenerateDataKey'], [keyArn], {
     StringLike: { 'kms:ViaService': `${service}.*.amazonaws.com` },
   });
 }

@@ -3,7 +3,7 @@ import { AttributeType, BillingMode, Table, TableEncryption } from 'aws-cdk-lib/
 import type { IGrantable } from 'aws-cdk-lib/aws-iam';
 import { BlockPublicAccess, Bucket, BucketEncryption, type BucketProps } from 'aws-cdk-lib/aws-s3';
 import { Construct } from 'constructs';
-import { type Resources, TABLE } from '../pipeline/contract.js';
+import { type Resources, TABLE } from '../adapters/aws/contract.js';
 import { acknowledge, allow, allowKey, allowObjects, type Grantee, type Site } from './site.js';
 
 const removalOf = ({ settings }: Site) =>
@@ -56,25 +56,25 @@ export class Storage extends Construct {
   }
 
   /** Grants DynamoDB actions, on the whole table or on the partitions that match some patterns. */
-  allowTable(who: IGrantable, actions: string[], partitions?: string[]): void {
+  allowTable(grantee: IGrantable, actions: string[], partitions?: string[]): void {
     allow(
-      who,
+      grantee,
       actions.map((action) => `dynamodb:${action}`),
       [this.table.tableArn],
       partitions && { 'ForAllValues:StringLike': { 'dynamodb:LeadingKeys': partitions } },
     );
-    allowKey(who, this.site.key?.keyArn, 'dynamodb', 'read');
+    allowKey(grantee, this.site.key?.keyArn, 'dynamodb', 'read');
   }
 
-  allowReadingResults(who: Grantee): void {
-    allow(who, ['s3:ListBucket'], [this.results.bucketArn]);
-    allowObjects(who, ['s3:GetObject'], this.results);
-    allowKey(who, this.site.key?.keyArn, 's3', 'read');
+  allowReadingResults(grantee: Grantee): void {
+    allow(grantee, ['s3:ListBucket'], [this.results.bucketArn]);
+    allowObjects(grantee, ['s3:GetObject'], this.results);
+    allowKey(grantee, this.site.key?.keyArn, 's3', 'read');
   }
 
-  allowWritingResults(who: Grantee): void {
-    allowObjects(who, ['s3:PutObject'], this.results);
-    allowKey(who, this.site.key?.keyArn, 's3', 'write');
+  allowWritingResults(grantee: Grantee): void {
+    allowObjects(grantee, ['s3:PutObject'], this.results);
+    allowKey(grantee, this.site.key?.keyArn, 's3', 'write');
   }
 }
 

@@ -27,11 +27,11 @@ export class WatchedBucket extends Construct {
     else this.listen(work);
   }
 
-  allowReading(who: Grantee): void {
-    allowObjects(who, ['s3:GetObject', 's3:GetObjectVersion'], this.bucket, this.prefixes);
+  allowReading(grantee: Grantee): void {
+    allowObjects(grantee, ['s3:GetObject', 's3:GetObjectVersion'], this.bucket, this.prefixes);
     // Without it, S3 answers "access denied" for an object that has been deleted.
-    allow(who, ['s3:ListBucket'], [this.bucket.bucketArn]);
-    allowKey(who, this.keyArn, 's3', 'read');
+    allow(grantee, ['s3:ListBucket'], [this.bucket.bucketArn]);
+    allowKey(grantee, this.keyArn, 's3', 'read');
   }
 
   /** Set on the bucket itself: the CDK's way adds a Lambda that may change any bucket's notifications. */

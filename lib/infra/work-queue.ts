@@ -60,9 +60,9 @@ export class WorkQueue extends Construct {
     return { metric: this.deadLetters.metricApproximateNumberOfMessagesVisible(options), above: 0 };
   }
 
-  allowRedrive(who: IGrantable): void {
-    allow(who, CONSUME, [this.deadLetters.queueArn]);
-    allow(who, ['sqs:SendMessage'], [this.queue.queueArn]);
-    allowKey(who, this.site.key?.keyArn, 'sqs', 'write');
+  allowRedrive(grantee: IGrantable): void {
+    allow(grantee, CONSUME, [this.deadLetters.queueArn]);
+    allow(grantee, ['sqs:SendMessage'], [this.queue.queueArn]);
+    allowKey(grantee, this.site.key?.keyArn, 'sqs', 'write');
   }
 }

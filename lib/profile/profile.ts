@@ -3,6 +3,7 @@ import { resolveSettings } from '../feed/settings/resolve.js';
 import { DAY, dateOf } from '../feed/time.js';
 import { counted, withCommas } from '../feed/words.js';
 import type { FileReport } from '../read/file-report.js';
+import { FileSources } from '../read/sources.js';
 import { most } from '../read/table.js';
 import { type Columns, chooseColumns } from './columns.js';
 import { type Setting, yamlOf } from './draft.js';
@@ -36,7 +37,7 @@ function readingSettings(columns: Columns | undefined, input: InputSettings): ob
   return { fields: Object.fromEntries(fields), input: { time: columns.time, entity, ...input } };
 }
 
-function troubles(reports: readonly FileReport[], accepted: number): string[] {
+function readingRemarks(reports: readonly FileReport[], accepted: number): string[] {
   const refused = reports.filter(({ refused }) => refused);
   // A question that one file leaves open would stop every check as well.
   const doubt = refused.find(({ refused }) => /`input\.(dateOrder|decimal)`/.test(refused ?? ''));
@@ -54,10 +55,10 @@ function troubles(reports: readonly FileReport[], accepted: number): string[] {
 }
 
 /** Learns a feed's settings from sample files. */
-export async function profile(paths: string[], hints: Hints = {}): Promise<Profile> {
+export async function profile(paths: string[], hints: Hints = {}, sources = new FileSources()): Promise<Profile> {
   const { input } = resolveSettings(hints);
   const given = new Set(Object.keys(hints.input ?? {}));
-  const sample = new Sample(paths);
+  const sample = new Sample(sources, await sources.list(paths));
   const surveys = await sample.survey(input);
   const isBars = most(surveys, ({ isBars }) => isBars);
   const alike = surveys.filter((survey) => survey.isBars === isBars);
@@ -93,7 +94,7 @@ export async function profile(paths: string[], hints: Hints = {}): Promise<Profi
   const remarks = [
     `Learned from ${counted(evidence.rows, 'row')} in ${files}, from ${dateOf(firstDay)} to ${dateOf(lastDay)}` +
       (isBars ? `, of ${counted(entities, 'stock')}.` : '.'),
-    ...troubles(reports, evidence.rows),
+    ...readingRemarks(reports, evidence.rows),
     ...(columns?.remarks ?? []),
   ];
   const layouts = [...new Set(reports.flatMap(({ header }) => header ?? []))];

@@ -1,4 +1,3 @@
-import { readFileSync } from 'node:fs';
 import { messageOf, UserError } from '../feed/errors.js';
 import { Feed } from '../feed/feed.js';
 import type { InputSettings } from '../feed/settings/input.js';
@@ -6,10 +5,11 @@ import { resolveSettings } from '../feed/settings/resolve.js';
 import { withCommas } from '../feed/words.js';
 import type { FileReport } from '../read/file-report.js';
 import { MAX_ENTITIES } from '../read/limits.js';
-import { listFiles } from '../read/list-files.js';
+import { bytesOf, type ListedFile } from '../read/list-files.js';
 import { whyNotData } from '../read/non-data.js';
 import { readFile } from '../read/read-file.js';
 import { Refusal } from '../read/refusal.js';
+import type { FileSources } from '../read/sources.js';
 import { Evidence } from './evidence.js';
 import { type Survey, survey } from './survey.js';
 
@@ -18,14 +18,6 @@ const SURVEYED_ROWS = { first: 100_000, others: 2000 };
 
 /** No further file is opened once this many rows have been read. */
 const ENOUGH_ROWS = 10_000_000;
-
-function bytesOf(path: string): Buffer {
-  try {
-    return readFileSync(path);
-  } catch (error) {
-    throw new UserError(`Cannot read ${path}: ${messageOf(error)}`);
-  }
-}
 
 export const unreadable = (path: string, why: string): UserError =>
   new UserError(
@@ -37,10 +29,14 @@ export const unreadable = (path: string, why: string): UserError =>
 export class Sample {
   readonly files: readonly string[];
 
-  constructor(paths: string[]) {
-    this.files = listFiles(paths)
-      .map(({ path }) => path)
-      .filter((path) => !whyNotData(path));
+  private readonly listed: Map<string, ListedFile>;
+
+  constructor(
+    private readonly sources: FileSources,
+    listed: readonly ListedFile[],
+  ) {
+    this.listed = new Map(listed.map((file) => [file.path, file]));
+    this.files = [...this.listed.keys()].filter((path) => !whyNotData(path));
   }
 
   /** Looks into files from all over the sample. There is at least one result. */
@@ -50,7 +46,12 @@ export class Sample {
     let refusal: UserError | undefined;
     for (let look = 0; look < looks; look++) {
       const path = this.files[Math.floor((look * this.files.length) / looks)];
-      const found = await survey(path, bytesOf(path), input, SURVEYED_ROWS[surveys.length === 0 ? 'first' : 'others']);
+      const found = await survey(
+        path,
+        await this.bytesAt(path),
+        input,
+        SURVEYED_ROWS[surveys.length === 0 ? 'first' : 'others'],
+      );
       if (found instanceof Refusal) refusal ??= unreadable(path, found.message);
       else if (found) surveys.push(found);
     }
@@ -64,7 +65,7 @@ export class Sample {
     const reports: FileReport[] = [];
     for (const path of this.files) {
       if (evidence.rows >= ENOUGH_ROWS) break;
-      const report = await readFile(path, bytesOf(path), evidence.feed, (rows) => evidence.add(rows));
+      const report = await readFile(path, await this.bytesAt(path), evidence.feed, (rows) => evidence.add(rows));
       reports.push({ ...report, rejections: report.rejections.slice(0, 1) });
       if (evidence.entities.size > MAX_ENTITIES) {
         throw unreadable(
@@ -84,11 +85,23 @@ export class Sample {
   async hasInstants(path: string, settings: object): Promise<boolean> {
     const firstTimeIn = async (timezone: string) => {
       let first: number | undefined;
-      await readFile(path, bytesOf(path), new Feed(resolveSettings(settings, { timezone })), ({ time }) => {
+      await readFile(path, await this.bytesAt(path), new Feed(resolveSettings(settings, { timezone })), ({ time }) => {
         first ??= time[0];
       });
       return first;
     };
     return (await firstTimeIn('UTC')) === (await firstTimeIn('Etc/GMT+1'));
+  }
+
+  /** A bucket may hold far more than a sample needs, so each file is fetched when it is first read. */
+  private async bytesAt(path: string): Promise<Buffer> {
+    const listed = this.listed.get(path) as ListedFile;
+    const [file] = listed.copy ? [listed] : await this.sources.fetch([listed]);
+    this.listed.set(path, file);
+    try {
+      return bytesOf(file);
+    } catch (error) {
+      throw new UserError(`Cannot read ${path}: ${messageOf(error)}`);
+    }
   }
 }

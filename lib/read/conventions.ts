@@ -1,6 +1,6 @@
 import type { InputSettings } from '../feed/settings/input.js';
 import { type DateOrder, readingsOf, splitStamp } from './dates.js';
-import type { Layout } from './layout.js';
+import type { FileLayout } from './layout.js';
 import { type DecimalMark, markShownBy } from './numbers.js';
 import { excerpt, Refusal } from './refusal.js';
 import { type Cell, type Table, textOf } from './table.js';
@@ -25,7 +25,7 @@ export class Conventions {
   }
 
   /** The day that a date means, or NaN. */
-  dayOf(date: string, table: Table, layout: Layout): number {
+  dayOf(date: string, table: Table, layout: FileLayout): number {
     const readings = readingsOf(date);
     if (ORDERS.every((order) => Object.is(readings[order], readings['day-first']))) return readings['day-first'];
     this.dateOrder ??= this.findDateOrder(date, table, layout);
@@ -33,7 +33,7 @@ export class Conventions {
   }
 
   /** Settles the decimal mark, given a cell that has a point or a comma. */
-  findDecimal(text: string, table: Table, layout: Layout): DecimalMark {
+  findDecimal(text: string, table: Table, layout: FileLayout): DecimalMark {
     const votes = { point: 0, comma: 0 };
     const vote = (cells: readonly Cell[]) => {
       for (const at of layout.numberColumns) {
@@ -56,7 +56,7 @@ export class Conventions {
   }
 
   /** The most digits in a time of day written as a bare number: 930 is 09:30 beside 1559, but 00:09:30 beside 155900. */
-  digitsOfClock(table: Table, layout: Layout): number {
+  digitsOfClock(table: Table, layout: FileLayout): number {
     if (this.clockDigits === undefined) {
       let digits = 0;
       table.each((cells) => {
@@ -68,7 +68,7 @@ export class Conventions {
     return this.clockDigits;
   }
 
-  private findDateOrder(example: string, table: Table, layout: Layout): DateOrder {
+  private findDateOrder(example: string, table: Table, layout: FileLayout): DateOrder {
     const dates = new Set([example]);
     table.each((cells, line) => {
       const stamp = line > layout.headerLine ? splitStamp(textOf(cells[layout.dateAt])) : undefined;

@@ -1,5 +1,6 @@
 import { UserError } from '../feed/errors.js';
 import type { EntityTable } from '../feed/feed.js';
+import { median } from '../feed/lists.js';
 import { csvTable } from './csv.js';
 import { entityOf, faultOfLabel, labelOf } from './labels.js';
 import { MAX_ENTITIES } from './limits.js';
@@ -7,7 +8,7 @@ import { normalise, TICKER_NAMES } from './names.js';
 import { excerpt, Refusal } from './refusal.js';
 import { filledWidth, isBlank, isTrimming, type Row } from './table.js';
 import { utf8Of } from './text.js';
-import { decompress, TRUNCATED } from './unpack.js';
+import { decompress, Truncated } from './unpack.js';
 
 const MAX_TABLE_BYTES = 2 ** 26;
 
@@ -34,10 +35,12 @@ function columnsIn(row: Row): { id: number; name: number } | undefined {
 
 function parse(path: string, bytes: Uint8Array): EntityTable {
   const file = decompress(path, bytes, MAX_TABLE_BYTES);
-  if (file.truncated) throw new Refusal(TRUNCATED);
+  if (file.truncated) throw new Truncated();
   const table = csvTable(utf8Of(file.bytes));
-  const widths = table.head.map(({ cells }) => filledWidth(cells)).sort((a, b) => a - b);
-  const usualWidth = widths[widths.length >> 1];
+  const usualWidth = median(
+    table.head.map(({ cells }) => filledWidth(cells)),
+    'upper',
+  );
   const wide = table.head.filter(({ cells }) => filledWidth(cells) >= Math.min(usualWidth, 2));
   if (wide.length === 0) throw new Refusal('it is empty');
   const header = wide.slice(0, 10).find((row, at) => columnsIn(row) && (at === 0 || usualWidth > 1));

@@ -1,4 +1,5 @@
 import type { Feed } from '../feed/feed.js';
+import { median } from '../feed/lists.js';
 import { isDateText } from './dates.js';
 import { type Header, headerOf, looksLikeData } from './header.js';
 import { looseNumber } from './numbers.js';
@@ -79,9 +80,9 @@ export function findHeader(table: Table, path: string, feed: Feed): Heading {
   if (layout && headerOf(layout.columns, feed).score > 1) {
     return supply(layout.columns, layout.needsProof === undefined ? layout.name : layout.columns.join(), layout);
   }
-  const widths = sample.map(({ cells }) => cells.length).sort((a, b) => a - b);
+  const widths = sample.map(({ cells }) => cells.length);
   return supply(
-    Array.from({ length: widths[widths.length >> 1] ?? 0 }, (_, at) => `column ${at + 1}`),
+    Array.from({ length: median(widths, 'upper') || 0 }, (_, at) => `column ${at + 1}`),
     'no header',
   );
 }

@@ -1,4 +1,5 @@
 import type { Feed } from '../feed/feed.js';
+import { median } from '../feed/lists.js';
 import type { Rows } from '../feed/rows.js';
 import { DAY, HOUR, MINUTE } from '../feed/time.js';
 import { durationText } from './durations.js';
@@ -68,13 +69,12 @@ export class Fit {
     const { steps } = this;
     const { period, settings } = this.feed;
     if (steps.length < FEW) return undefined;
-    const sorted = Float64Array.from(steps).sort();
-    const median = sorted[sorted.length >> 1];
+    const usual = median(steps, 'upper');
     // A thin entity skips periods, but not in equal strides.
-    const coarser = median >= 1.5 * period && sorted[0] >= Math.min(median, DAY - HOUR);
-    if (!coarser && median > period / 1.5) return undefined;
+    const coarser = usual >= 1.5 * period && steps.every((step) => step >= Math.min(usual, DAY - HOUR));
+    if (!coarser && usual > period / 1.5) return undefined;
     const remedy =
-      median < MINUTE ? 'Sum them up by period first' : `Set \`period: ${durationText(Math.min(median, DAY))}\``;
-    return `Rows of a file are ${durationText(median)} apart, but the feed's period is ${settings.period}. ${remedy}.`;
+      usual < MINUTE ? 'Sum them up by period first' : `Set \`period: ${durationText(Math.min(usual, DAY))}\``;
+    return `Rows of a file are ${durationText(usual)} apart, but the feed's period is ${settings.period}. ${remedy}.`;
   }
 }

@@ -12,7 +12,7 @@ import { most, type Table, textOf } from './table.js';
 import { type TimeColumns, timeColumns } from './time-columns.js';
 
 /** Everything needed to turn a table's rows into records. */
-export interface Layout extends Heading, TimeColumns {
+export interface FileLayout extends Heading, TimeColumns {
   /** The same for files of one kind. */
   readonly name: string;
   /** Its `columnList`. */
@@ -87,7 +87,7 @@ const columnsOf = memoByObject(({ written, fields }: Header) => {
 });
 
 /** Works out a table's layout, or refuses it with what is missing. */
-export function layoutOf(heading: Heading, table: Table, path: string, feed: Feed): Layout {
+export function fileLayoutOf(heading: Heading, table: Table, path: string, feed: Feed): FileLayout {
   const { header, sample, vendor } = heading;
   const { input, words } = feed.settings;
   const time = timeColumns(header, sample);

@@ -1,14 +1,33 @@
-import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, readSync, realpathSync, statSync } from 'node:fs';
 import { join, normalize } from 'node:path';
 import { messageOf, UserError } from '../feed/errors.js';
 
 export interface ListedFile {
+  /** What results call it, and where it lies unless it has a `copy`. */
   path: string;
   size: number;
+  /** Differs once it is written to. */
+  version: string;
+  /** When it came or last changed. */
+  changed: number;
+  /** Where its bytes are in a temporary file, if it is from a bucket or a pipe. */
+  copy?: { descriptor: number; offset: number };
+}
+
+export function bytesOf({ path, size, copy }: ListedFile): Buffer {
+  if (!copy) return readFileSync(path);
+  const bytes = Buffer.allocUnsafe(size);
+  readSync(copy.descriptor, bytes, 0, size, copy.offset);
+  return bytes;
+}
+
+export interface FolderFilter {
+  /** Told each folder before it is listed. It is passed over if this returns false. */
+  enters?(folder: string): boolean;
 }
 
 /** The files at or under `paths`, sorted by path. A file that several paths or links lead to is listed once. */
-export function listFiles(paths: string[]): ListedFile[] {
+export function listFiles(paths: readonly string[], { enters }: FolderFilter = {}): ListedFile[] {
   const files: ListedFile[] = [];
   const seen = new Set<string>();
   const links: string[] = [];
@@ -16,9 +35,11 @@ export function listFiles(paths: string[]): ListedFile[] {
   function visit(path: string, realPath: string): void {
     if (seen.has(realPath)) return;
     seen.add(realPath);
-    const stats = statSync(path);
-    if (stats.isFile()) files.push({ path, size: stats.size });
-    if (!stats.isDirectory()) return;
+    // A writer may rename its file at any moment.
+    const stats = statSync(path, { throwIfNoEntry: false });
+    if (stats?.isFile())
+      files.push({ path, size: stats.size, version: `${stats.mtimeMs} ${stats.ctimeMs}`, changed: stats.ctimeMs });
+    if (!stats?.isDirectory() || enters?.(path) === false) return;
     for (const entry of readdirSync(path, { withFileTypes: true })) {
       if (entry.isSymbolicLink()) links.push(join(path, entry.name));
       else visit(join(path, entry.name), join(realPath, entry.name));
@@ -37,5 +58,7 @@ export function listFiles(paths: string[]): ListedFile[] {
   for (const path of paths) enter(path);
   // Links come last, so that a file is known by its own name where it has one.
   for (const link of links) enter(link);
-  return files.sort((a, b) => (a.path < b.path ? -1 : 1));
+  return files.sort(byPath);
 }
+
+export const byPath = (a: ListedFile, b: ListedFile): number => (a.path < b.path ? -1 : 1);

@@ -2,11 +2,11 @@ import type { Feed } from '../feed/feed.js';
 import type { Rows } from '../feed/rows.js';
 import { Conventions } from './conventions.js';
 import { dateInPath } from './entity-path.js';
+import { FileAccount } from './file-account.js';
 import type { FileReport } from './file-report.js';
 import { findHeader, type Heading } from './find-header.js';
 import { headerOf, looksLikeData } from './header.js';
-import { type Layout, layoutOf } from './layout.js';
-import { Ledger } from './ledger.js';
+import { type FileLayout, fileLayoutOf } from './layout.js';
 import { MAX_FILE_BYTES } from './limits.js';
 import { excerpt, NotData, Refusal } from './refusal.js';
 import { RowReader } from './row-reader.js';
@@ -15,7 +15,7 @@ import { tablesOf } from './tables.js';
 import { type Member, membersOf } from './unpack.js';
 
 /** A header further down, as files that were joined end to end have. */
-function laterHeading(cells: readonly Cell[], line: number, layout: Layout, table: Table, feed: Feed) {
+function laterHeading(cells: readonly Cell[], line: number, layout: FileLayout, table: Table, feed: Feed) {
   if (table.columns || cells.length < 2 || looksLikeData(cells)) return undefined;
   const header = headerOf(cells, feed);
   const same = header.names.join() === layout.header.names.join();
@@ -23,13 +23,13 @@ function laterHeading(cells: readonly Cell[], line: number, layout: Layout, tabl
   return { header, headerLine: line, sample: same ? layout.sample : [], vendor: header.vendor, same };
 }
 
-function readTable(table: Table, path: string, feed: Feed, conventions: Conventions, ledger: Ledger): void {
+function readTable(table: Table, path: string, feed: Feed, conventions: Conventions, account: FileAccount): void {
   const open = (heading: Heading) => {
-    const layout = layoutOf(heading, table, path, feed);
-    ledger.report.header ??= layout.name;
-    ledger.batch.begin(layout.columns);
-    for (const assumption of layout.assumptions) ledger.assume(assumption);
-    return { layout, reader: new RowReader(feed, table, layout, conventions, ledger) };
+    const layout = fileLayoutOf(heading, table, path, feed);
+    account.report.header ??= layout.name;
+    account.batch.begin(layout.columns);
+    for (const assumption of layout.assumptions) account.assume(assumption);
+    return { layout, reader: new RowReader(feed, table, layout, conventions, account) };
   };
   let { layout, reader } = open(findHeader(table, path, feed));
   const { headerLine } = layout;
@@ -39,19 +39,20 @@ function readTable(table: Table, path: string, feed: Feed, conventions: Conventi
       const heading = fault ? undefined : laterHeading(cells, line, layout, table, feed);
       if (!heading) reader.rejectTimeless(cells, line, fault);
       else if (!heading.same) {
-        ledger.warn('The header changes within a file.');
+        account.warn('The header changes within a file.');
         ({ layout, reader } = open(heading));
       }
     });
   } finally {
-    ledger.batch.flush();
+    account.batch.flush();
   }
 }
 
-async function readMember(member: Member, feed: Feed, ledger: Ledger, maxBytes: number): Promise<void> {
+async function readMember(member: Member, feed: Feed, account: FileAccount, maxBytes: number): Promise<void> {
   const { input } = feed.settings;
-  const conventions = new Conventions(input, (text) => ledger.assume(text));
-  for await (const table of tablesOf(member, input, maxBytes)) readTable(table, member.path, feed, conventions, ledger);
+  const conventions = new Conventions(input, (text) => account.assume(text));
+  for await (const table of tablesOf(member, input, maxBytes))
+    readTable(table, member.path, feed, conventions, account);
 }
 
 async function refusalOf(work: Promise<void>): Promise<Refusal | undefined> {
@@ -65,12 +66,12 @@ async function refusalOf(work: Promise<void>): Promise<Refusal | undefined> {
 }
 
 /** Reads every entry of an archive, whatever becomes of the others. */
-async function readArchive(members: Member[], feed: Feed, ledger: Ledger, maxBytes: number): Promise<void> {
+async function readArchive(members: Member[], feed: Feed, account: FileAccount, maxBytes: number): Promise<void> {
   const refused: string[] = [];
   let skipped = 0;
   for (const member of members) {
-    ledger.entry = member.entry;
-    const refusal = await refusalOf(readMember(member, feed, ledger, maxBytes));
+    account.entry = member.entry;
+    const refusal = await refusalOf(readMember(member, feed, account, maxBytes));
     if (refusal instanceof NotData) skipped++;
     else if (refusal) refused.push(`in ${excerpt(member.entry ?? '')}, ${refusal.message}`);
   }
@@ -90,15 +91,15 @@ export async function readFile(
   emit: (rows: Rows) => void,
   maxBytes = MAX_FILE_BYTES,
 ): Promise<FileReport> {
-  const ledger = new Ledger(path, feed, emit);
+  const account = new FileAccount(path, feed, emit);
   const refusal = await refusalOf(
     membersOf(path, bytes, maxBytes).then((members) =>
       members.length === 1
-        ? readMember(members[0], feed, ledger, maxBytes)
-        : readArchive(members, feed, ledger, maxBytes),
+        ? readMember(members[0], feed, account, maxBytes)
+        : readArchive(members, feed, account, maxBytes),
     ),
   );
-  const report = ledger.close();
+  const report = account.close();
   if (refusal) report[refusal instanceof NotData && report.rows === 0 ? 'skipped' : 'refused'] = refusal.message;
   if (report.rows === 0 && !report.refused) {
     // The clock judges the day of a dated file, be it a header or a vendor's error. Nothing would miss an undated one.

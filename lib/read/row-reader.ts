@@ -1,8 +1,8 @@
 import type { Feed } from '../feed/feed.js';
 import type { Conventions } from './conventions.js';
+import type { FileAccount } from './file-account.js';
 import { entityOf, faultOfLabel, isMissingLabel, labelOf } from './labels.js';
-import type { Layout } from './layout.js';
-import type { Ledger } from './ledger.js';
+import type { FileLayout } from './layout.js';
 import { PRICES } from './names.js';
 import { isMissing, looseNumber, MARK_CODES, numberOf, plainNumber } from './numbers.js';
 import { type Cell, filledWidth, isBlank, isTrimming, type Table, textOf } from './table.js';
@@ -26,12 +26,12 @@ export class RowReader {
   constructor(
     private readonly feed: Feed,
     private readonly table: Table,
-    private readonly layout: Layout,
+    private readonly layout: FileLayout,
     private readonly conventions: Conventions,
-    private readonly ledger: Ledger,
+    private readonly account: FileAccount,
   ) {
     const { header, priceScale } = layout;
-    this.times = new TimeReader(feed, table, layout, conventions, ledger);
+    this.times = new TimeReader(feed, table, layout, conventions, account);
     this.scales = new Float64Array(feed.fields.map(({ name }) => (PRICES.includes(name) ? priceScale : 1)));
     this.plainColumns = Int32Array.from(header.fields, (column, field) =>
       feed.fields[field].type === 'category' || this.scales[field] !== 1 ? -1 : column,
@@ -50,8 +50,8 @@ export class RowReader {
     if (Number.isNaN(time)) return false;
     if (this.entityFault) return this.reject(line, time, '', textOf(this.entityCell), this.entityFault);
 
-    const { plainColumns, mark, ledger } = this;
-    const { values, offset } = ledger.batch;
+    const { plainColumns, mark, account } = this;
+    const { values, offset } = account.batch;
     for (let field = 0; field < plainColumns.length; field++) {
       const column = plainColumns[field];
       const cell = column < 0 ? 0 : cells[column];
@@ -59,7 +59,7 @@ export class RowReader {
       values[offset + field] = value;
       if (Number.isNaN(value) && !this.readField(cells, field, line, time)) return true;
     }
-    ledger.accept(this.entity, time, line);
+    account.accept(this.entity, time, line);
     return true;
   }
 
@@ -73,7 +73,7 @@ export class RowReader {
       this.reject(line, time, name, textOf(cell), `${name} ${value}`);
       return false;
     }
-    const { batch } = this.ledger;
+    const { batch } = this.account;
     batch.values[batch.offset + field] = value / this.scales[field];
     return true;
   }
@@ -82,17 +82,17 @@ export class RowReader {
   rejectTimeless(cells: readonly Cell[], line: number, fault?: string): void {
     if (!fault && isBlank(cells)) return;
     if (isTrimming(cells) || (!fault && this.isUnits(cells, line))) {
-      this.ledger.assume('A row of totals or units, or a code fence, is not a record.');
+      this.account.assume('A row of totals or units, or a code fence, is not a record.');
       return;
     }
     const { dateAt, clockAt } = this.layout;
-    const { entityAt, ledger } = this;
+    const { entityAt, account } = this;
     const ofFile = entityAt < 0 ? this.entity : '';
     if (!fault && (cells.length === this.width || this.hasOnlySpareCells(cells))) {
       const observed = [cells[dateAt], cells[clockAt]].map(textOf).join(' ').trim();
       // A row that is no record, such as a footnote, must not bring an entity into being.
       const entity = /\d/.test(observed) ? this.entity : ofFile;
-      ledger.reject({ line, entity, time: Number.NaN, field: '', observed, reason: this.times.problem });
+      account.reject({ line, entity, time: Number.NaN, field: '', observed, reason: this.times.problem });
       return;
     }
     // The last cell may be cut short, and cells after the time may have moved.
@@ -102,7 +102,7 @@ export class RowReader {
     if (isNamed) this.setEntity(cells[entityAt]);
     const reason = fault ?? `the row has ${cells.length} ${cells.length === 1 ? 'cell' : 'cells'}, not ${this.width}`;
     const observed = cells.join(this.table.delimiter);
-    ledger.reject({ line, entity: isNamed ? this.entity : ofFile, time, field: '', observed, reason });
+    account.reject({ line, entity: isNamed ? this.entity : ofFile, time, field: '', observed, reason });
   }
 
   /** Words right below the header, with nothing under the time. */
@@ -132,7 +132,7 @@ export class RowReader {
       return;
     }
     this.entity = this.feed.idOf(this.layout.vendor?.symbolOf?.(label) || label);
-    this.ledger.admit(this.entity);
+    this.account.admit(this.entity);
     this.entities.set(cell, this.entity);
   }
 
@@ -153,11 +153,11 @@ export class RowReader {
 
   private category(cell: Cell): number | string {
     const label = labelOf(cell);
-    return isMissingLabel(label) ? Number.NaN : (faultOfLabel(label) ?? this.ledger.batch.codeOf(label));
+    return isMissingLabel(label) ? Number.NaN : (faultOfLabel(label) ?? this.account.batch.codeOf(label));
   }
 
   private reject(line: number, time: number, field: string, observed: string, reason: string): true {
-    this.ledger.reject({ line, entity: this.entity, time, field, observed, reason });
+    this.account.reject({ line, entity: this.entity, time, field, observed, reason });
     return true;
   }
 }

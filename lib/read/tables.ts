@@ -6,7 +6,7 @@ import { baseName } from './non-data.js';
 import { NotData, Refusal } from './refusal.js';
 import type { Table } from './table.js';
 import { utf8Of } from './text.js';
-import { type Member, TRUNCATED } from './unpack.js';
+import { type Member, Truncated } from './unpack.js';
 import { unstacked } from './wide.js';
 
 /** A file's tables, in order. The content decides the format, since names often mislead. */
@@ -29,5 +29,5 @@ export async function* tablesOf(member: Member, input: InputSettings, maxBytes: 
       throw baseName(path).includes('.') ? new Refusal('it is empty') : new NotData('it is an empty marker file');
     }
   }
-  if (truncated) throw new Refusal(TRUNCATED);
+  if (truncated) throw new Truncated();
 }

@@ -11,7 +11,7 @@ import {
   splitStamp,
   timeOfDays,
 } from './dates.js';
-import type { Layout } from './layout.js';
+import type { FileLayout } from './layout.js';
 import { plainNumber } from './numbers.js';
 import { type Cell, type Table, textOf } from './table.js';
 import { type WallClock, wallClockOf } from './wall-clock.js';
@@ -43,7 +43,7 @@ export class TimeReader {
   constructor(
     private readonly feed: Feed,
     private readonly table: Table,
-    private readonly layout: Layout,
+    private readonly layout: FileLayout,
     private readonly conventions: Conventions,
     private readonly notes: Notes,
   ) {

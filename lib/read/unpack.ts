@@ -1,5 +1,6 @@
-import { constants, crc32, gunzipSync } from 'node:zlib';
+import { constants, gunzipSync } from 'node:zlib';
 import { messageOf } from '../feed/errors.js';
+import { sum } from '../feed/lists.js';
 import { sizeText } from './limits.js';
 import { whyNotData } from './non-data.js';
 import { NotData, Refusal } from './refusal.js';
@@ -15,7 +16,11 @@ export interface Member {
   readonly truncated: boolean;
 }
 
-export const TRUNCATED = 'it is truncated: its compressed data ends early';
+export class Truncated extends Refusal {
+  constructor() {
+    super('it is truncated: its compressed data ends early');
+  }
+}
 
 /** Text seldom shrinks more than this, so a larger size in a gzip trailer is not taken on trust. */
 const USUAL_RATIO = 30;
@@ -34,7 +39,7 @@ function gunzip(bytes: Buffer, maxBytes: number, finishFlush: number): Buffer {
   } catch (error) {
     const { code } = error as NodeJS.ErrnoException;
     if (code === 'ERR_BUFFER_TOO_LARGE') throw tooLarge(maxBytes, ' when unpacked');
-    throw new Refusal(code === 'Z_BUF_ERROR' ? TRUNCATED : `its gzip data is damaged (${messageOf(error)})`);
+    throw code === 'Z_BUF_ERROR' ? new Truncated() : new Refusal(`its gzip data is damaged (${messageOf(error)})`);
   }
 }
 
@@ -46,34 +51,24 @@ export function decompress(path: string, content: Uint8Array, maxBytes: number):
   try {
     return { path, bytes: gunzip(bytes, maxBytes, constants.Z_FINISH), truncated: false };
   } catch (error) {
-    if (messageOf(error) !== TRUNCATED) throw error;
+    if (!(error instanceof Truncated)) throw error;
     const start = gunzip(bytes, maxBytes, constants.Z_SYNC_FLUSH);
     return { path, bytes: start.subarray(0, start.lastIndexOf('\n') + 1), truncated: true };
   }
 }
 
 async function unzip(bytes: Buffer, maxBytes: number): Promise<[string, Uint8Array][]> {
-  const { unzipSync } = await import('fflate');
-  const names: string[] = [];
-  let total = 0;
-  const filter = ({ name, size, originalSize }: { name: string; size: number; originalSize: number }) => {
-    if (name === '[Content_Types].xml' || name === 'mimetype') throw new Refusal('it is a workbook; save it as CSV');
-    if (whyNotData(name)) return false;
-    total += Math.max(size, originalSize);
-    if (total > maxBytes) throw tooLarge(maxBytes, ' when unpacked');
-    names.push(name);
-    return true;
-  };
+  const { default: Zip } = await import('adm-zip');
   try {
-    const files = unzipSync(bytes, { filter });
-    const entries = names.map((name): [string, Uint8Array] => [name, files[name]]);
-    // fflate neither checks nor shows checksums, but the directory at the archive's end lists them in this order.
-    let listedAt = bytes.length;
-    for (const [, data] of entries.toReversed()) {
-      listedAt = bytes.lastIndexOf(new Uint8Array(Uint32Array.of(crc32(data)).buffer), listedAt);
-      if (listedAt < 0) throw new Error('a checksum is wrong');
-    }
-    return entries.sort(([a], [b]) => (a < b ? -1 : 1));
+    const all = new Zip(bytes).getEntries();
+    if (all.some(({ entryName }) => entryName === '[Content_Types].xml' || entryName === 'mimetype'))
+      throw new Refusal('it is a workbook; save it as CSV');
+    const entries = all.filter(({ entryName }) => !whyNotData(entryName));
+    if (sum(entries.map(({ header }) => Math.max(header.size, header.compressedSize))) > maxBytes)
+      throw tooLarge(maxBytes, ' when unpacked');
+    return entries
+      .map((entry): [string, Uint8Array] => [entry.entryName, entry.getData()])
+      .sort(([a], [b]) => (a < b ? -1 : 1));
   } catch (error) {
     if (error instanceof Refusal) throw error;
     throw new Refusal(`it is a zip archive that is truncated, damaged or encrypted (${messageOf(error)})`);

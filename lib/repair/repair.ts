@@ -10,10 +10,10 @@ import { Intake, type IntakeOptions } from '../replay/intake.js';
 import { Replay } from '../replay/replay.js';
 import type { SessionResult } from '../report/session-result.js';
 import { Copy, cellWriter, settingsOfCopy } from './copy.js';
-import { deliveriesOf } from './deliveries.js';
-import { Harm } from './harm.js';
+import { entityRowsOf } from './entity-days.js';
 import { ChangeLog, type Tally } from './log.js';
 import { type PolicyOf, policiesOf } from './policies.js';
+import { RepairDistortion } from './repair-distortion.js';
 import { type Finished, Track } from './track.js';
 import { validator } from './validity.js';
 
@@ -83,14 +83,14 @@ async function clean(intake: Intake, policyOf: PolicyOf, paths: RepairPaths, onP
   const cellsOf = cellWriter(feed, categories);
   const copy = new Copy(feed, paths.data, cellsOf);
   const log = new ChangeLog(feed, paths.log, cellsOf);
-  const harm = new Harm(feed);
+  const distortion = new RepairDistortion(feed);
   const workshop = { feed, policyOf, isValid: validator(feed, categories) };
   const tracks = new Map<string, Track>();
   const counts = { rowsIn: notes.rows, removed: notes.rejections.length, added: 0, altered: 0, flagged: 0 };
 
   function finish(entity: string, finished: Finished): void {
     copy.add(entity, finished.rows);
-    harm.add(entity, finished.rows);
+    distortion.add(entity, finished.rows);
     log.addFinished(entity, finished);
     for (const { changes, dropped, flags } of finished.rows) {
       if (changes && !changes[0].before) counts.added++;
@@ -100,10 +100,10 @@ async function clean(intake: Intake, policyOf: PolicyOf, paths: RepairPaths, onP
     }
   }
   function take(day: number, result?: SessionResult): void {
-    for (const [entity, delivery] of deliveriesOf(feed, day, intake.rowsOn(day), result)) {
+    for (const [entity, entityRows] of entityRowsOf(feed, day, intake.rowsOn(day), result)) {
       const track = tracks.get(entity) ?? new Track(entity, workshop);
       tracks.set(entity, track);
-      finish(entity, track.advance(delivery));
+      finish(entity, track.advance(entityRows));
     }
   }
 
@@ -126,7 +126,7 @@ async function clean(intake: Intake, policyOf: PolicyOf, paths: RepairPaths, onP
   for (const [entity, track] of tracks) finish(entity, track.advance());
   copy.flush();
   log.flush();
-  const distortionCaused = harm.byField();
+  const distortionCaused = distortion.byField();
   return {
     ...counts,
     rowsOut: copy.rows,

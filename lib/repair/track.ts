@@ -20,7 +20,7 @@ export interface Workshop {
 }
 
 /** One entity's share of a session. */
-export interface Delivery {
+export interface EntityRows {
   /** By file and line. */
   rows: Row[];
   glitches: Violation[];
@@ -51,13 +51,13 @@ export class Track {
   ) {}
 
   /** Takes the entity's next session, or nothing at the end of the input, and gives up the rows that are done. */
-  advance(delivery?: Delivery): Finished {
+  advance(entityRows?: EntityRows): Finished {
     const flagged: Finished['flagged'] = [];
-    if (delivery) this.take(delivery, flagged);
+    if (entityRows) this.take(entityRows, flagged);
     let holdFrom = Infinity;
     this.tasks = this.tasks.filter((task) => {
       const { interval } = task;
-      const proposal = this.propose(task, !delivery);
+      const proposal = this.propose(task, !entityRows);
       if (proposal === 'wait') {
         holdFrom = Math.min(holdFrom, interval.from);
         return true;
@@ -76,11 +76,11 @@ export class Track {
       }
       return interval.to === Infinity;
     });
-    const done = delivery ? placeOf(this.rows, holdFrom) - CONTEXT_ROWS : this.rows.length;
+    const done = entityRows ? placeOf(this.rows, holdFrom) - CONTEXT_ROWS : this.rows.length;
     return { rows: this.rows.splice(0, done), flagged };
   }
 
-  private take({ rows, glitches, runEnds }: Delivery, flagged: Finished['flagged']): void {
+  private take({ rows, glitches, runEnds }: EntityRows, flagged: Finished['flagged']): void {
     const { policyOf } = this.workshop;
     this.rows = this.rows.concat(orderRows(rows, policyOf));
     for (const glitch of glitches) {

@@ -16,7 +16,7 @@ export function validator({ settings, table }: Feed, categories: ReadonlyMap<num
     if (latest?.entity !== entity) latest = { entity, shard: new Shard(feed, () => false) };
     const session = feed.calendar.after(day - 1);
     const period = Math.max(0, periodAt(session, time));
-    const { periods } = latest.shard.score(session, period, period + 1, {
+    const periods = latest.shard.score(session, period, period + 1, {
       count: 1,
       entities: [entity],
       files: [''],

@@ -73,7 +73,7 @@ export async function checkRecords(
       glitches: sessions.flatMap(({ glitches }) => glitches),
       explained: sessions.flatMap(({ explained }) => explained),
       hours: sessions.flatMap(({ hours }) => hours),
-      entities: replay.hours.ranking().entities,
+      entities: replay.processor.ranking().entities,
       incidents: latestOf(sessions.flatMap(({ incidents }) => incidents)).sort((a, b) => a.detected - b.detected),
       alerts: sessions.flatMap(({ alerts }) => alerts),
     };

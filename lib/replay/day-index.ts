@@ -13,14 +13,14 @@ export class DayIndex {
 
   constructor(
     calendar: Calendar,
-    private readonly lanes: number,
+    private readonly workers: number,
     chains: readonly Chain[],
     rejections: readonly Rejection[],
     /** Days that are left out of the replay. */
     strays: ReadonlySet<number> = new Set(),
   ) {
     for (const chain of chains)
-      if (chain.lane === lanes || !strays.has(chain.day)) pushTo(this.chains, chain.day, chain);
+      if (chain.worker === workers || !strays.has(chain.day)) pushTo(this.chains, chain.day, chain);
     for (const rejection of rejections) {
       const day = rejection.time === undefined ? undefined : calendar.locate(rejection.time)?.session.day;
       if (day === undefined || strays.has(day)) this.unplaced.push(rejection);
@@ -39,7 +39,7 @@ export class DayIndex {
   }
 
   sessionChainsOn(day: number): Chain[] {
-    return this.chainsOn(day).filter(({ lane }) => lane < this.lanes);
+    return this.chainsOn(day).filter(({ worker }) => worker < this.workers);
   }
 
   rejectionsOn(day: number): Rejection[] {

@@ -7,7 +7,12 @@ import { DAY, dayOf } from '../feed/time.js';
 /** The time up to which data is due: a date for the end of that session, a time in the feed's zone, `now`, or an instant. */
 export type Until = string | number | Date;
 
-export type Periods = Omit<Stretch, 'records'>;
+export interface Periods extends Omit<Stretch, 'records'> {
+  /** Set if a later run goes on with the session, so that it is not closed. */
+  staysOpen?: boolean;
+  /** Where its rows end, if that may be only for now. It stays open there if their absence would be an incident. */
+  rowsEnd?: number;
+}
 
 /** As an instant. A day that is not over is due only as far as it has come. */
 export function instantOf(feed: Feed, until: Until, now = Date.now()): number {
@@ -41,9 +46,9 @@ export function* periodsBetween(
   last: number,
   until: number,
 ): Generator<Periods, undefined> {
-  const start = first <= last ? calendar.locate(first) : undefined;
-  if (!start) return;
+  const start = Number.isFinite(first) ? calendar.locate(first) : undefined;
   const isDue = (starts: Float64Array, period: number) => starts[period] <= last || starts[period + 1] <= until;
+  if (!start || !isDue(start.session.starts, start.period)) return;
   for (let { session, period: from } = start; ; from = 0) {
     const next = calendar.after(session.day);
     const final = !isDue(next.starts, 0);

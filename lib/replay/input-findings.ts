@@ -1,5 +1,5 @@
 import { unreadable } from '../engine/entity/fill.js';
-import type { Incident, Violation } from '../engine/findings.js';
+import type { Alert, Incident, Violation } from '../engine/findings.js';
 import { counted, plural } from '../feed/words.js';
 import { clockText } from '../report/alerts.js';
 import type { Remark } from './file-notes.js';
@@ -27,10 +27,14 @@ export function inputGlitches({ notes, unplaced }: Intake): Violation[] {
 }
 
 /** One incident for all the files of which nothing, or only a part, could be used. It is dated at `end`. */
-export function inputIncident({ feed, notes, unplaced, first, last }: Intake, end: number): Incident | undefined {
-  const lost = [...notes.refused, ...unplaced.filter(({ time }) => time === undefined)];
+export function inputIncident(
+  { feed, notes, unplaced }: Intake,
+  end: number,
+  more: { file: string; reason: string }[] = [],
+): Incident | undefined {
+  const lost = [...notes.refused, ...unplaced.filter(({ time }) => time === undefined), ...more];
   if (lost.length === 0) return undefined;
-  const time = first <= last ? end : Number.NaN;
+  const time = end > 0 ? end : Number.NaN;
   return {
     id: `${feed.settings.name}-files`,
     kind: 'files',
@@ -46,6 +50,11 @@ export function inputIncident({ feed, notes, unplaced, first, last }: Intake, en
     file: lost[0].file,
   };
 }
+
+export const alertsOfInput = (incident: Incident | undefined): Alert[] =>
+  incident && incident.detected > 0
+    ? [{ id: `${incident.id}:opened`, time: incident.detected, severity: incident.severity, phase: 'opened', incident }]
+    : [];
 
 const inFileOrder = (remarks: Map<string, Remark>): Remark[] => [...remarks.values()].sort((a, b) => a.first - b.first);
 

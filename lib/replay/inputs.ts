@@ -2,8 +2,11 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { UserError } from '../feed/errors.js';
 import type { Feed } from '../feed/feed.js';
-import { type ListedFile, listFiles } from '../read/list-files.js';
+import type { ReferenceRow } from '../feed/rows.js';
+import type { FolderFilter, ListedFile } from '../read/list-files.js';
+import type { FileSources } from '../read/sources.js';
 import type { OutFolder } from './out-folder.js';
+import { loadReference } from './reference.js';
 
 /** What a check was given. summary.json keeps it, so that `feedwatch inspect` can replay the same. */
 export interface Inputs {
@@ -20,7 +23,7 @@ export const inputsOf = (feed: Feed, paths: string[], reference?: string): Input
   folder: process.cwd(),
   paths,
   reference,
-  settings: { ...feed.settings, deploy: undefined },
+  settings: { ...feed.settings, deploy: undefined, destinations: undefined },
 });
 
 export function lastInputs(out: string): Inputs {
@@ -40,13 +43,31 @@ export function lastInputs(out: string): Inputs {
   return inputs;
 }
 
-/** The feed's own files. The entity table, the reference and the results often lie in the same folder. */
-export function inputFiles(feed: Feed, paths: string[], reference: string | undefined, out: OutFolder): ListedFile[] {
-  const aside = [feed.settings.entities, reference].flatMap((path) => path ?? []);
-  const others = new Set(listFiles(aside).map(({ path }) => resolve(path)));
+/**
+ * Lists the feed's own files, and reads the reference. The entity table, the reference and the results often lie in the
+ * same folder.
+ */
+export async function openInputs(
+  feed: Feed,
+  sources: FileSources,
+  paths: string[],
+  referencePath: string | undefined,
+  out: OutFolder,
+  { mayBeEmpty, ...filter }: FolderFilter & { mayBeEmpty?: boolean } = {},
+): Promise<{ files: ListedFile[]; reference?: Map<number, ReferenceRow[]> }> {
+  if (referencePath === '-' && paths.includes('-'))
+    throw new UserError('Standard input can hold the feed or the reference, not both.');
+  const references = referencePath === undefined ? [] : await sources.open([referencePath]);
+  const reference = referencePath === undefined ? undefined : await loadReference(references, feed);
+  if (reference?.size === 0) throw new UserError(`${referencePath} holds no daily values to compare with.`);
+  const others = new Set(
+    [...references.map(({ path }) => path), ...(feed.settings.entities ? [feed.settings.entities] : [])].map((path) =>
+      resolve(path),
+    ),
+  );
   const overwritten = [...others, ...paths].find((path) => out.owns(path));
   if (overwritten) throw new UserError(`The results would replace ${overwritten}. Name another folder with --out.`);
-  const files = listFiles(paths).filter(({ path }) => !out.owns(path) && !others.has(resolve(path)));
-  if (files.length === 0) throw new UserError(`There are no files to check in ${paths.join(', ')}.`);
-  return files;
+  const files = (await sources.list(paths, filter)).filter(({ path }) => !out.owns(path) && !others.has(resolve(path)));
+  if (files.length === 0 && !mayBeEmpty) throw new UserError(`There are no files to check in ${paths.join(', ')}.`);
+  return { files, reference };
 }

@@ -2,15 +2,16 @@ import type { Incident, Violation } from '../engine/findings.js';
 import { UserError } from '../feed/errors.js';
 import type { Feed } from '../feed/feed.js';
 import { dateOf } from '../feed/time.js';
+import { withSources } from '../read/sources.js';
 import { ReportBuilder } from '../report/html/builder.js';
-import { digestOf } from '../report/html/digest.js';
-import { inputFiles } from './inputs.js';
+import { reportDataOf } from '../report/html/report-data.js';
+import type { CheckOptions } from './check.js';
+import { openInputs } from './inputs.js';
 import { Intake } from './intake.js';
 import { OutFolder } from './out-folder.js';
-import { loadReference } from './reference.js';
 import { Replay } from './replay.js';
 
-export interface InspectOptions {
+export interface InspectOptions extends Pick<CheckOptions, 'buckets'> {
   /** An id or a name. */
   entity: string;
   day: number;
@@ -46,18 +47,20 @@ function findEntity({ feed, catalogue }: Intake, wanted: string): string {
   throw new UserError(`The feed has no ${feed.settings.words.entity} called ${wanted}.${hint}`);
 }
 
-/** Replays the whole feed up to a day, since baselines and explanations depend on it, and portrays one entity. */
+/** Replays the whole feed up to a day, since baselines and explanations depend on it, and draws one entity. */
 export async function inspectFiles(feed: Feed, paths: string[], options: InspectOptions): Promise<Inspection> {
   const { day } = options;
   if (!feed.calendar.session(day)) throw new UserError(`The feed is closed on ${dateOf(day)}.`);
-  const reference = options.reference === undefined ? undefined : await loadReference(options.reference, feed);
-  const intake = await Intake.of(feed, inputFiles(feed, paths, options.reference, new OutFolder(options.out)));
+  const { reference, intake } = await withSources(options.buckets, async (sources) => {
+    const { files, reference } = await openInputs(feed, sources, paths, options.reference, new OutFolder(options.out));
+    return { reference, intake: await Intake.of(feed, await sources.fetch(files)) };
+  });
   try {
     const entity = findEntity(intake, options.entity);
     const replay = new Replay(intake, {
       reference,
       until: options.until,
-      portray: (session) => (session.day === day ? [entity] : []),
+      draw: (session) => (session.day === day ? [entity] : []),
     });
     const report = new ReportBuilder(feed);
     const incidents = new Map<string, Incident>();
@@ -65,7 +68,7 @@ export async function inspectFiles(feed: Feed, paths: string[], options: Inspect
     for await (const result of replay.sessions()) {
       const { session } = result;
       if (session.day > day) break;
-      report.add(digestOf(feed, result));
+      report.add(reportDataOf(feed, result));
       for (const one of result.incidents) if (one.entities.includes(entity)) incidents.set(one.id, one);
       const own = result.days.find((one) => one.entity === entity);
       if (session.day < day) {

@@ -1,16 +1,21 @@
+import { closeSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import type { Feed } from '../feed/feed.js';
 import { OutOfSessionCounter, rowsIn } from '../feed/out-of-session.js';
 import type { Rejection, Rows } from '../feed/rows.js';
+import { noRows, type RowCounts } from '../feed/rows.js';
 import type { ListedFile } from '../read/list-files.js';
+import { openTemporary } from '../read/temporary.js';
+import type { FileCursor } from '../read/unread.js';
+import type { RecordBatch } from '../records/batch.js';
 import { DayIndex } from './day-index.js';
 import { FileNotes, type FileNotesData } from './file-notes.js';
-import type { Lane } from './lane.js';
 import { type Catalogue, Loader, type TimedRecords } from './loader.js';
-import { checkEntityCount, laneOf, type Misdated } from './sorter.js';
-import { type Chain, closeSpools, openSpools } from './spool.js';
-import { strayDays } from './strays.js';
-import { type LaneHandle, laneHere, laneOnThread } from './threads.js';
+import { checkEntityCount, type Misdated, workerOf } from './sorter.js';
+import type { Chain } from './spool.js';
+import { type Past, strayDays } from './strays.js';
+import { type WorkerHandle, workerHere, workerOnThread } from './threads.js';
+import type { InputFile, Worker } from './worker.js';
 
 export interface IntakeOptions {
   /** Threads to use. The default is one for each core, and fewer for a small input. */
@@ -19,9 +24,13 @@ export interface IntakeOptions {
   keepOutOfSession?: boolean;
   /** Told the share of the files that has been read. */
   onProgress?: (share: number) => void;
+  /** Has it read only what is new in each file, and give `cursors`. See `readUnread`. */
+  horizon?: number;
+  /** The rows that earlier runs have read, against which a few far-off rows are strays. */
+  past?: Past;
 }
 
-type Sorted = Awaited<ReturnType<Lane['read']>>;
+type Sorted = Awaited<ReturnType<Worker['read']>>;
 
 /** Starting a thread costs about as much as reading this much. A file costs as much as the second figure. */
 const BYTES_PER_THREAD = 6 * 2 ** 20;
@@ -37,9 +46,19 @@ function threadsFor(files: readonly ListedFile[]): number {
 
 /** A feed's files, read and sorted into days on temporary storage. Close it when done. */
 export class Intake {
-  readonly lanes: LaneHandle[];
+  readonly workers: WorkerHandle[];
   notes: FileNotesData = new FileNotes().data;
-  catalogue: Catalogue = { files: [], entities: [], renumbering: [], columns: [], columnsOf: [], categories: [] };
+  catalogue: Catalogue = {
+    files: [],
+    entities: [],
+    renumbering: [],
+    columns: [],
+    columnsOf: [],
+    categories: [],
+    readAt: 0,
+  };
+  /** What has been read of each file, by its place among those given. */
+  cursors = new Map<number, FileCursor>();
   /** The rows outside the calendar's hours: how many, and whose. */
   outOfSession = 0;
   readonly outside: OutOfSessionCounter;
@@ -53,28 +72,29 @@ export class Intake {
   private constructor(
     readonly feed: Feed,
     threads: number,
+    private readonly past?: Past,
   ) {
     this.outside = new OutOfSessionCounter(feed);
-    this.descriptors = openSpools(threads);
+    this.descriptors = Array.from({ length: threads }, openTemporary);
     this.index = new DayIndex(feed.calendar, threads, [], []);
     const { settings, table } = feed;
-    this.lanes = this.descriptors.map((_, index) =>
-      (index === 0 ? laneHere : laneOnThread)({ settings, table, index, descriptors: this.descriptors }),
+    this.workers = this.descriptors.map((_, index) =>
+      (index === 0 ? workerHere : workerOnThread)({ settings, table, index, descriptors: this.descriptors }),
     );
   }
 
-  static of(feed: Feed, files: ListedFile[], options: IntakeOptions = {}): Promise<Intake> {
-    const { workers = threadsFor(files), keepOutOfSession = false, onProgress } = options;
+  static of(feed: Feed, files: InputFile[], options: IntakeOptions = {}): Promise<Intake> {
+    const { workers = threadsFor(files), keepOutOfSession = false, onProgress, horizon, past } = options;
     const next = new Int32Array(new SharedArrayBuffer(4));
     const onFile = onProgress && ((taken: number) => onProgress(taken / files.length));
-    return new Intake(feed, workers).fill(
+    return new Intake(feed, workers, past).fill(
       files.map(({ path }) => path),
-      (lane, i) => lane.call('read', files, next, keepOutOfSession, i === 0 ? onFile : undefined),
+      (worker, i) => worker.call('read', { files, next, keepOutOfSession, horizon }, i === 0 ? onFile : undefined),
     );
   }
 
   static ofRows(feed: Feed, rows: Rows): Promise<Intake> {
-    return new Intake(feed, 1).fill([''], (lane) => lane.call('accept', rows));
+    return new Intake(feed, 1).fill([''], (worker) => worker.call('accept', rows));
   }
 
   /** The days that have rows, in order. */
@@ -92,21 +112,33 @@ export class Intake {
     return this.load(day, this.index.chainsOn(day));
   }
 
-  shareOf(lane: number, day: number): { chains: Chain[]; rejections: Rejection[] } {
+  /** The rows that are read and never scored. */
+  get unscored(): RowCounts {
+    const [{ outOfSession }, rejected] = [this, this.notes.rejections.length];
+    return { ...noRows(), rows: outOfSession + rejected, outOfSession, rejected };
+  }
+
+  /** A session's rows, with where they came from. The next call reuses the arrays. */
+  batchOn(day: number): RecordBatch {
+    const records = this.load(day, this.index.sessionChainsOn(day));
+    return this.loaderOf().batchOf(records);
+  }
+
+  shareOf(worker: number, day: number): { chains: Chain[]; rejections: Rejection[] } {
     return {
-      chains: this.index.chainsOn(day).filter((chain) => chain.lane === lane),
-      rejections: this.index.rejectionsOn(day).filter(({ entity }) => laneOf(entity, this.lanes.length) === lane),
+      chains: this.index.chainsOn(day).filter((chain) => chain.worker === worker),
+      rejections: this.index.rejectionsOn(day).filter(({ entity }) => workerOf(entity, this.workers.length) === worker),
     };
   }
 
   async close(): Promise<void> {
-    await Promise.all(this.lanes.map((lane) => lane.close()));
-    closeSpools(this.descriptors);
+    await Promise.all(this.workers.map((worker) => worker.close()));
+    this.descriptors.forEach(closeSync);
   }
 
-  private async fill(files: string[], sort: (lane: LaneHandle, index: number) => Promise<Sorted>): Promise<this> {
+  private async fill(files: string[], sort: (worker: WorkerHandle, index: number) => Promise<Sorted>): Promise<this> {
     try {
-      await this.gather(files, await Promise.all(this.lanes.map(sort)));
+      await this.gather(files, await Promise.all(this.workers.map(sort)));
       return this;
     } catch (error) {
       await this.close();
@@ -127,13 +159,15 @@ export class Intake {
       columnsOf: parts.map((part) => Uint32Array.from(part.columns, (list) => lists.get(list) ?? 0)),
       renumbering: parts.map((part) => Uint32Array.from(part.entities, (entity) => places.get(entity) ?? 0)),
       categories: [...new Set(parts.flatMap((part) => part.categories))],
+      readAt: Date.now(),
     };
+    this.cursors = new Map(parts.flatMap((part) => part.cursors));
     for (const [day, counts] of parts.flatMap((part) => part.outOfSession)) {
       this.outside.merge(day, counts);
       this.outOfSession += rowsIn(counts);
     }
     this.place(parts);
-    await Promise.all(this.lanes.map((lane) => lane.call('open', this.catalogue)));
+    await Promise.all(this.workers.map((worker) => worker.call('open', this.catalogue)));
   }
 
   /** Rejects the rows whose times cannot be true, and indexes the others. */
@@ -141,8 +175,8 @@ export class Intake {
     const { calendar, zone } = this.feed;
     const chains = parts.flatMap((part) => part.chains);
     const read = parts.flatMap((part) => part.notes.rejections);
-    this.index = new DayIndex(calendar, this.lanes.length, chains, read);
-    const strays = strayDays(this.index.rowsBySession());
+    this.index = new DayIndex(calendar, this.workers.length, chains, read);
+    const strays = strayDays(this.index.rowsBySession(), this.past);
     const reject =
       (reason: string) =>
       ({ file, time, ...row }: Misdated) => {
@@ -154,7 +188,7 @@ export class Intake {
     const notes = new FileNotes();
     for (const part of parts) notes.merge(part.notes);
     this.notes = notes.data;
-    this.index = new DayIndex(calendar, this.lanes.length, chains, this.notes.rejections, new Set(strays));
+    this.index = new DayIndex(calendar, this.workers.length, chains, this.notes.rejections, new Set(strays));
     ({ first: this.first, last: this.last } = this.index.extent());
   }
 
@@ -170,7 +204,11 @@ export class Intake {
   }
 
   private load(day: number, chains: Chain[]): TimedRecords {
+    return this.loaderOf().load(day, chains, this.index.rejectionsOn(day));
+  }
+
+  private loaderOf(): Loader {
     this.loader ??= new Loader(this.feed, this.descriptors, this.catalogue);
-    return this.loader.load(day, chains, this.index.rejectionsOn(day));
+    return this.loader;
   }
 }

@@ -3,9 +3,10 @@ import { periodAt, type Session } from '../feed/calendar.js';
 import type { Feed } from '../feed/feed.js';
 import type { Rejection } from '../feed/rows.js';
 import { DAY } from '../feed/time.js';
+import type { Delivery, RecordBatch } from '../records/batch.js';
 import { type Chain, SpoolReader, Word } from './spool.js';
 
-/** What all lanes know once every file is read. */
+/** What all workers know once every file is read. */
 export interface Catalogue {
   files: string[];
   entities: string[];
@@ -15,6 +16,8 @@ export interface Catalogue {
   columns: (string | undefined)[];
   columnsOf: Uint32Array[];
   categories: string[];
+  /** When the files were read. It ranks their rows after those of earlier runs. */
+  readAt: number;
 }
 
 /** Records with their own times. A row that is out of session has the period `OUT_OF_SESSION`. */
@@ -97,6 +100,36 @@ export class Loader {
       rejections,
       ...columns,
       columns: { lists: this.catalogue.columns, of: columns.list },
+    };
+  }
+
+  /** Records that `load` has just given, as a batch that shares their arrays. None may be out of session. */
+  batchOf({ count, entities, categories, rejections, entity, file, line, time, values }: TimedRecords): RecordBatch {
+    const { files, columns: lists, readAt } = this.catalogue;
+    const { list } = this.columns;
+    const deliveries: Delivery[] = [];
+    const places = new Map<number, number>();
+    const placeOf = (number: number, listed: number) => {
+      const key = number * (lists.length + 1) + listed;
+      if (!places.has(key))
+        places.set(key, deliveries.push([`${readAt}-${number}`, files[number], readAt, '', lists[listed]]) - 1);
+      return places.get(key) ?? 0;
+    };
+    const delivery = new Uint32Array(count);
+    for (let row = 0; row < count; row++) {
+      const follows = row > 0 && file[row] === file[row - 1] && list[row] === list[row - 1];
+      delivery[row] = follows ? delivery[row - 1] : placeOf(file[row], list[row]);
+    }
+    const numbers = new Map(rejections.length > 0 ? files.map((path, number) => [path, number]) : []);
+    const placed = rejections.map((one) => ({
+      ...one,
+      time: one.time ?? 0,
+      delivery: deliveries[placeOf(numbers.get(one.file) ?? 0, lists.length)][0],
+    }));
+    return {
+      ...{ entities: [...entities], categories: [...categories], rejections: placed, deliveries, delivery },
+      ...{ entity: entity.subarray(0, count), line: line.subarray(0, count), time: time.subarray(0, count) },
+      values: values.subarray(0, count * this.feed.width),
     };
   }
 }

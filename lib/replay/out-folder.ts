@@ -26,7 +26,7 @@ export class OutFolder {
     return this.paths.has(resolve(file));
   }
 
-  append(name: string, text: string): void {
+  append(name: string, text: string | Uint8Array): void {
     try {
       if (this.descriptors.size === 0) mkdirSync(this.path, { recursive: true });
       const descriptor = this.descriptors.get(name) ?? openSync(join(this.path, name + UNFINISHED), 'w');
@@ -35,6 +35,11 @@ export class OutFolder {
     } catch (error) {
       throw new UserError(`Cannot write the results to ${this.path}: ${messageOf(error)}`);
     }
+  }
+
+  /** What has been written and is not committed yet, by name. */
+  contents(): [name: string, bytes: Buffer][] {
+    return [...this.descriptors.keys()].map((name) => [name, readFileSync(join(this.path, name + UNFINISHED))]);
   }
 
   commit(): void {

@@ -23,10 +23,11 @@ export interface Misdated {
   time: number;
 }
 
-/** The lane that scores an entity. The first one has two shares to the others' three, since it also runs the monitors. */
-export const laneOf = (entity: string, lanes: number): number => Math.floor((shardOf(entity, 3 * lanes - 1) + 1) / 3);
+/** The worker that scores an entity. The first one has two shares to the others' three, since it also runs the monitors. */
+export const workerOf = (entity: string, workers: number): number =>
+  Math.floor((shardOf(entity, 3 * workers - 1) + 1) / 3);
 
-/** Files each row under its session and under the lane that scores its entity. */
+/** Files each row under its session and under the worker that scores its entity. */
 export class Sorter {
   /** By number: an entity, and the columns of the files that its rows came in. It has a number for each list. */
   readonly entities: string[] = [];
@@ -42,12 +43,12 @@ export class Sorter {
   private ends = 0;
   private buckets: Bucket[] | undefined = undefined;
   private readonly numbers = new Map<string, number[]>();
-  private readonly lanesOf: number[] = [];
+  private readonly workersOf: number[] = [];
 
   constructor(
     private readonly feed: Feed,
     private readonly spool: SpoolWriter,
-    private readonly lanes: number,
+    private readonly workers: number,
     private readonly keepOutOfSession: boolean,
   ) {
     this.outOfSession = new OutOfSessionCounter(feed);
@@ -70,7 +71,7 @@ export class Sorter {
       if (numbers[entity[row]] < 0) numbers[entity[row]] = this.numberOf(rows.entities[entity[row]], rows.columns);
       const number = numbers[entity[row]];
       this.buckets ??= this.spool.bucketsOf(this.day);
-      this.spool.add(this.buckets[inSession ? this.lanesOf[number] : this.lanes], rows, row, end, number, file);
+      this.spool.add(this.buckets[inSession ? this.workersOf[number] : this.workers], rows, row, end, number, file);
     }
   }
 
@@ -100,7 +101,7 @@ export class Sorter {
       this.columns.push(columns);
       pushTo(this.numbers, entity, number);
       checkEntityCount(this.numbers.size);
-      this.lanesOf.push(laneOf(entity, this.lanes));
+      this.workersOf.push(workerOf(entity, this.workers));
     }
     return number;
   }

@@ -1,18 +1,16 @@
-import { closeSync, mkdtempSync, openSync, readvSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
-import { messageOf, UserError } from '../feed/errors.js';
+import { readvSync, writeFileSync } from 'node:fs';
 import { copyValues, type Rows } from '../feed/rows.js';
 import { DAY } from '../feed/time.js';
+import { inTemporaryFolder } from '../read/temporary.js';
 
 /**
- * The rows of one day and one lane in one spool file. They lie in blocks, each of which ends with the offset and the
+ * The rows of one day and one worker in one spool file. They lie in blocks, each of which ends with the offset and the
  * rows of the one before it, so that the index of all the blocks stays on disk.
  */
 export interface Chain {
   day: number;
-  lane: number;
-  /** The lane that wrote it, whose file it is in and whose entity numbers it uses. */
+  worker: number;
+  /** The worker that wrote it, whose file it is in and whose entity numbers it uses. */
   writer: number;
   rows: number;
   /** As `Word.time` counts. */
@@ -36,24 +34,6 @@ const BUFFER_BYTES = 6 * 2 ** 20;
 
 const rowsInBuffer = (width: number): number => Math.floor(BUFFER_BYTES / (4 * Word.count + 8 * width));
 
-function inTemporaryFolder<T>(work: () => T): T {
-  try {
-    return work();
-  } catch (error) {
-    throw new UserError(`Cannot sort the rows in ${tmpdir()}: ${messageOf(error)}. Set TMPDIR to a folder with room.`);
-  }
-}
-
-/** Opens temporary files that have no name, so that they vanish however the process ends. */
-export function openSpools(count: number): number[] {
-  const folder = inTemporaryFolder(() => mkdtempSync(join(tmpdir(), 'feedwatch-')));
-  const descriptors = Array.from({ length: count }, (_, i) => openSync(join(folder, String(i)), 'w+', 0o600));
-  rmSync(folder, { recursive: true });
-  return descriptors;
-}
-
-export const closeSpools = (descriptors: readonly number[]): void => descriptors.forEach(closeSync);
-
 /** A chain, and its rows that are still in the buffer: where each run of them starts and ends. */
 export interface Bucket {
   chain: Chain;
@@ -76,7 +56,7 @@ function joinRuns<T extends Float64Array | Int32Array>(
   return rows;
 }
 
-/** Sorts rows into days and lanes on disk, so that memory does not grow with the length of history. */
+/** Sorts rows into days and workers on disk, so that memory does not grow with the length of history. */
 export class SpoolWriter {
   private readonly buckets = new Map<number, Bucket[]>();
   private readonly capacity: number;
@@ -91,7 +71,7 @@ export class SpoolWriter {
   constructor(
     private readonly descriptor: number,
     private readonly writer: number,
-    private readonly lanes: number,
+    private readonly workers: number,
     private readonly width: number,
   ) {
     this.capacity = rowsInBuffer(width);
@@ -100,12 +80,12 @@ export class SpoolWriter {
     this.block = new Float64Array(BUFFER_BYTES / 8 + LINK_SIZE);
   }
 
-  /** A day's bucket for each lane, and a last one for rows that are out of session. */
+  /** A day's bucket for each worker, and a last one for rows that are out of session. */
   bucketsOf(day: number): Bucket[] {
     let buckets = this.buckets.get(day);
     if (!buckets) {
       const empty = { day, writer: this.writer, rows: 0, earliest: 2 * DAY, latest: -DAY, lastOffset: 0, lastRows: 0 };
-      buckets = Array.from({ length: this.lanes + 1 }, (_, lane) => ({ chain: { ...empty, lane }, runs: [] }));
+      buckets = Array.from({ length: this.workers + 1 }, (_, worker) => ({ chain: { ...empty, worker }, runs: [] }));
       this.buckets.set(day, buckets);
     }
     return buckets;

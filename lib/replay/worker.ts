@@ -1,20 +1,156 @@
-import { parentPort, workerData } from 'node:worker_threads';
-import { UserError } from '../feed/errors.js';
-import { Lane } from './lane.js';
-import { invoke, type Method, type Reply } from './threads.js';
+import { PARTS, type Parts } from '../engine/entity/entity.js';
+import type { Stretch } from '../engine/entity/pass.js';
+import { seriesOf } from '../engine/entity/series.js';
+import { Shard } from '../engine/entity/shard.js';
+import type { TrainingPlan } from '../engine/entity/training.js';
+import type { LearnedDays } from '../engine/processor.js';
+import type { PeriodResult } from '../engine/tally.js';
+import type { Session } from '../feed/calendar.js';
+import { messageOf } from '../feed/errors.js';
+import { type EntityTable, Feed } from '../feed/feed.js';
+import { shardOf } from '../feed/hash.js';
+import type { Rejection, Rows } from '../feed/rows.js';
+import type { Settings } from '../feed/settings/schema.js';
+import { MAX_FILE_BYTES, sizeText } from '../read/limits.js';
+import type { ListedFile } from '../read/list-files.js';
+import { bytesOf } from '../read/list-files.js';
+import { readFile } from '../read/read-file.js';
+import { type FileCursor, readUnread, type Unread, type UnreadOptions } from '../read/unread.js';
+import { wholeLines } from '../read/whole-lines.js';
+import { type RecordBatch, recordsOf } from '../records/batch.js';
+import { encodeByShard } from '../records/bytes.js';
+import { FileNotes } from './file-notes.js';
+import { type Catalogue, Loader, type TimedRecords } from './loader.js';
+import { Sorter, workerOf } from './sorter.js';
+import { type Chain, SpoolWriter } from './spool.js';
 
-const lane = new Lane(workerData);
-
-async function answer(method: Method, args: unknown[]): Promise<Reply> {
-  try {
-    return { value: await invoke(lane, method, args) };
-  } catch (error) {
-    if (error instanceof UserError) return { failure: error.message, byUser: true };
-    return { failure: (error as Error).stack ?? String(error), byUser: false };
-  }
+export interface WorkerSetup {
+  settings: Settings;
+  table: EntityTable;
+  index: number;
+  /** A spool file for each worker. */
+  descriptors: number[];
 }
 
-let queue = Promise.resolve();
-parentPort?.on('message', ({ method, args }: { method: Method; args: unknown[] }) => {
-  queue = queue.then(async () => parentPort?.postMessage(await answer(method, args)));
-});
+/** A file to read. With a `horizon`, the intake reads only what is new since its `cursor`. */
+export interface InputFile extends ListedFile, Pick<UnreadOptions, 'cursor' | 'mayGrow'> {}
+
+export interface ReadOrder {
+  files: InputFile[];
+  /** Shared by all workers: the number of the first file that none has taken. */
+  next: Int32Array;
+  keepOutOfSession: boolean;
+  horizon?: number;
+}
+
+export interface ScoreOrder extends Pick<Stretch, 'from' | 'to' | 'final'> {
+  day: number;
+  /** Whether periods have gone unwatched since the last that was scored. */
+  resumes: boolean;
+  rows: RecordBatch | { chains: Chain[]; rejections: Rejection[] };
+  /** Asks for the rows back, encoded for this many shards. */
+  shards?: number;
+}
+
+/** One thread's share of a replay: first whichever files it gets to, then a fixed part of the entities. */
+export class Worker {
+  private readonly feed: Feed;
+  private readonly shard: Shard;
+  private loader?: Loader;
+
+  constructor(private readonly setup: WorkerSetup) {
+    this.feed = new Feed(setup.settings, setup.table);
+    this.shard = new Shard(this.feed, (entity) => workerOf(entity, setup.descriptors.length) === setup.index);
+  }
+
+  read({ files, next, keepOutOfSession, horizon }: ReadOrder, onFile?: (taken: number) => void) {
+    return this.sort(keepOutOfSession, async (sorter, notes, cursors) => {
+      for (let i = Atomics.add(next, 0, 1); i < files.length; i = Atomics.add(next, 0, 1)) {
+        onFile?.(i);
+        const { report, cursor } = await this.readOne(files[i], i, sorter, horizon);
+        if (report) notes.add(i, report);
+        if (cursor) cursors.push([i, cursor]);
+      }
+    });
+  }
+
+  /** Takes rows that come from no file. */
+  accept(rows: Rows) {
+    return this.sort(false, async (sorter) => sorter.take(rows, 0));
+  }
+
+  open(catalogue: Catalogue): void {
+    this.loader = new Loader(this.feed, this.setup.descriptors, catalogue);
+  }
+
+  restore(baseline: readonly Parts[]): void {
+    for (const parts of baseline) for (const part of PARTS) this.shard.restore(part, parts[part]);
+  }
+
+  score({ day, from, to, final, resumes, rows, shards }: ScoreOrder): { results: PeriodResult[]; rows: Uint8Array[] } {
+    const { feed, shard, loader } = this;
+    if (!loader) throw new Error('The worker has no catalogue yet.');
+    const session = this.sessionOn(day);
+    const records = 'chains' in rows ? loader.load(day, rows.chains, rows.rejections) : undefined;
+    const batch = () => ('chains' in rows ? loader.batchOf(records as TimedRecords) : rows);
+    if (resumes) shard.resume();
+    const results = shard.scoreSession(session, from, to, records ?? recordsOf(batch(), session), { final });
+    return { results, rows: shards ? encodeByShard(feed, batch(), shards) : [] };
+  }
+
+  /** Without a `plan` it only draws. With `shards`, it gives what it has learned, encoded for that many. */
+  learn(day: number, plan: TrainingPlan | undefined, drawn: string[], shards = 0): LearnedDays & { baseline: Parts[] } {
+    const { shard } = this;
+    const entitySeries = drawn.flatMap((entity) => seriesOf(shard, this.sessionOn(day), entity) ?? []);
+    const days = plan ? shard.learn(plan) : [];
+    const baseline = Array.from({ length: plan ? shards : 0 }, (_, i) =>
+      shard.saveAll((entity) => shardOf(entity, shards) === i),
+    );
+    return { entitySeries, days, baseline };
+  }
+
+  private async sort(
+    keepOutOfSession: boolean,
+    fill: (sorter: Sorter, notes: FileNotes, cursors: [number, FileCursor][]) => Promise<void>,
+  ) {
+    const { index, descriptors } = this.setup;
+    const spool = new SpoolWriter(descriptors[index], index, descriptors.length, this.feed.width);
+    const sorter = new Sorter(this.feed, spool, descriptors.length, keepOutOfSession);
+    const notes = new FileNotes();
+    const cursors: [file: number, FileCursor][] = [];
+    await fill(sorter, notes, cursors);
+    const { entities, columns, categories, outOfSession, future } = sorter;
+    return {
+      chains: spool.finish(),
+      notes: notes.data,
+      entities,
+      columns,
+      categories: [...categories],
+      outOfSession: outOfSession.byDay,
+      future,
+      cursors,
+    };
+  }
+
+  private sessionOn(day: number): Session {
+    return this.feed.calendar.after(day - 1);
+  }
+
+  private async readOne(file: InputFile, number: number, sorter: Sorter, horizon?: number): Promise<Partial<Unread>> {
+    const { path, size, cursor, mayGrow } = file;
+    const refuse = (refused: string) => ({
+      report: { file: path, rows: 0, rejections: [], assumptions: [], warnings: [], refused },
+      cursor,
+    });
+    if (size > MAX_FILE_BYTES) return refuse(`it is over the limit of ${sizeText(MAX_FILE_BYTES)}; split it`);
+    let bytes: Buffer;
+    try {
+      bytes = bytesOf(file);
+    } catch (error) {
+      return refuse(messageOf(error));
+    }
+    const emit = (rows: Rows) => sorter.take(rows, number, path);
+    if (horizon === undefined) return { report: await readFile(path, bytes, this.feed, emit) };
+    return readUnread(path, mayGrow ? wholeLines(bytes) : bytes, this.feed, emit, { cursor, horizon, mayGrow });
+  }
+}

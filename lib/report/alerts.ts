@@ -87,6 +87,7 @@ function headlineOf(feed: Feed, alert: Alert): string {
   const normal = ongoing?.length ? `New normal for ${formatEntities(feed, ongoing)} only` : 'New normal';
   if (alert.phase === 'resolved' && resolution === 'retired')
     return `Stopped reporting, and never recovered: ${summary}`;
+  if (alert.phase === 'resolved' && resolution === 'corrected') return `Corrected by later files: ${summary}`;
   if (alert.phase === 'resolved') return `${resolution === 'new normal' ? normal : 'Recovered'}: ${summary}`;
   if (alert.phase === 'escalated' && alert.update) return `Update: ${summary}`;
   return `${alert.phase === 'escalated' ? `Now ${severity}` : capitalised(severity)}: ${summary}`;

@@ -3,6 +3,7 @@ import type { EntitySeries } from '../engine/entity/series.js';
 import type { Alert, Incident, Violation } from '../engine/findings.js';
 import type { HourRow } from '../engine/monitor/hours.js';
 import type { PeriodOutcome } from '../engine/monitor/minute-monitor.js';
+import type { DayRecord } from '../engine/processor.js';
 import type { Session } from '../feed/calendar.js';
 import type { ReferenceRow } from '../feed/rows.js';
 
@@ -21,25 +22,13 @@ export interface SessionResult {
   days: EntityDay[];
   /** The reference's rows for the day. */
   reference: ReferenceRow[];
-  portraits: EntitySeries[];
-}
-
-/** What the hourly steps found in a session. */
-export interface DayRecord {
-  hours: HourRow[];
-  incidents: Incident[];
-  /** Set at the close. */
-  days?: EntityDay[];
-  portraits: EntitySeries[];
-  reference: ReferenceRow[];
-  /** The cross-check's findings. */
-  violations: Violation[];
+  entitySeries: EntitySeries[];
 }
 
 /** Joins what the two clocks found. It leaves out the alerts. */
 export function sessionResult(parts: { session: Session; periods: PeriodOutcome[]; record: DayRecord }): SessionResult {
   const { session, periods, record } = parts;
-  const { hours, violations, days = [], reference, portraits } = record;
+  const { hours, violations, days = [], reference, entitySeries } = record;
   const mismatches = violations.filter(({ explanation }) => !explanation);
   // The cross-check is stamped at the close. It comes after SD(t) is scored, and leaves that as it was.
   const rows = structuredClone(hours);
@@ -49,7 +38,7 @@ export function sessionResult(parts: { session: Session; periods: PeriodOutcome[
     periods,
     days,
     reference,
-    portraits,
+    entitySeries,
     hours: rows,
     alerts: [],
     glitches: [...periods.flatMap(({ glitches }) => glitches), ...mismatches],

@@ -25,4 +25,6 @@ export interface Summary extends RowCounts {
   refused: { file: string; reason: string }[];
   /** The reference's symbols that match no entity. */
   unmatchedSymbols: string[];
+  /** With a state: the dates that were judged again, since their rows changed. */
+  revised?: string[];
 }

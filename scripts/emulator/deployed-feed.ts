@@ -7,13 +7,12 @@ import {
   GetQueueAttributesCommand,
   ReceiveMessageCommand,
 } from '@aws-sdk/client-sqs';
-import { driveClock } from '../../lib/pipeline/clock.js';
-import type { Cloud } from '../../lib/pipeline/cloud.js';
-import { type Deployment, openDeployment } from '../../lib/pipeline/operate/deployment.js';
-import { pool } from '../../lib/pipeline/pool.js';
-import { allowanceOf } from '../../lib/pipeline/schedule.js';
-import { queueLength } from '../../lib/pipeline/seal/patience.js';
+import pMap from 'p-map';
+import type { Cloud } from '../../lib/adapters/aws/connect.js';
+import { type Deployment, openDeployment } from '../../lib/adapters/aws/deployment.js';
+import { allowanceOf } from '../../lib/feed/schedule.js';
 import type { AlertJson } from '../../lib/report/alerts.js';
+import { driveClock } from '../../lib/runtime/clock.js';
 import { until } from './until.js';
 
 export interface FeedUpload {
@@ -53,8 +52,10 @@ export class DeployedFeed {
   /** Uploads files, and waits until they are ingested. */
   async upload(files: readonly FeedUpload[]): Promise<void> {
     const { s3, resources } = this.cloud;
-    await pool(files, 16, ({ key, body }) =>
-      s3.send(new PutObjectCommand({ Bucket: resources.watchedBucket, Key: key, Body: body })),
+    await pMap(
+      files,
+      ({ key, body }) => s3.send(new PutObjectCommand({ Bucket: resources.watchedBucket, Key: key, Body: body })),
+      { concurrency: 16 },
     );
     await this.drained();
   }
@@ -63,7 +64,7 @@ export class DeployedFeed {
     // An event can trail its upload, so the queue must be empty twice in a row.
     let empty = 0;
     await until('the uploads to be ingested', async () => {
-      empty = (await queueLength(this.cloud)) === 0 ? empty + 1 : 0;
+      empty = (await this.cloud.scheduler.backlog()) === 0 ? empty + 1 : 0;
       return empty > 1;
     });
   }

@@ -1,4 +1,4 @@
-import { sum } from '../../lib/feed/lists.js';
+import { median, sum } from '../../lib/feed/lists.js';
 import { FEED_FAULTS, STOCK_FAULTS } from '../../lib/simulate/faults.js';
 import { cutoffOf, type FeedResult, type StockResult } from './accuracy-score.js';
 import { markdown } from './measure.js';
@@ -9,11 +9,7 @@ const ratio = (part: number, whole: number) => (whole === 0 ? '-' : (part / whol
 const share = <T>(items: T[], test: (item: T) => boolean) =>
   items.length === 0 ? '-' : `${Math.round((100 * items.filter(test).length) / items.length)}%`;
 
-function median(values: number[]): string {
-  const sorted = values.toSorted((a, b) => a - b);
-  const middle = (sorted.length - 1) / 2;
-  return sorted.length === 0 ? '-' : String((sorted[Math.floor(middle)] + sorted[Math.ceil(middle)]) / 2);
-}
+const medianText = (values: number[]): string => (values.length === 0 ? '-' : String(median(values)));
 
 /** Results by detector, one for each seed. The first detector's naming is shown. */
 export function stockTable(results: Map<string, StockResult[]>): string {
@@ -55,7 +51,7 @@ export function feedTable(results: Map<string, FeedResult[]>): string {
         `${name}: ${kind}`,
         faults.length,
         share(faults, ({ alerts }) => alerts > 0),
-        median(delays),
+        medianText(delays),
         ratio(sum(faults.map(({ alerts }) => alerts)), delays.length),
         kind === 'all' ? other : '',
       ];

@@ -1,10 +1,11 @@
 // Sends one simulated session through the real handlers, and keeps what each invocation used.
+
 import { fork } from 'node:child_process';
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
+import { slices } from '../../lib/feed/lists.js';
 import { HOUR, MINUTE, SECOND } from '../../lib/feed/time.js';
-import { slices } from '../../lib/pipeline/pool.js';
 import { DAY_FILE_HEADER } from '../../lib/simulate/csv.js';
 import { TableLedger } from './cloud-meter.js';
 

@@ -1,7 +1,7 @@
 import { cpSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { FEED_FILE } from '../../lib/adapters/aws/contract.js';
 import { resolveSettings } from '../../lib/feed/settings/resolve.js';
-import { FEED_FILE } from '../../lib/pipeline/contract.js';
 import { bootstrap, deploy } from '../../scripts/emulator/cdk.js';
 import { isolate } from '../../scripts/emulator/environment.js';
 import { startEmulator } from '../../scripts/emulator/start.js';

@@ -3,7 +3,7 @@ import { cpSync, existsSync, readdirSync, symlinkSync, writeFileSync } from 'nod
 import { join, relative } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
-import { openDeployment } from '../../lib/pipeline/operate/deployment.js';
+import { openDeployment } from '../../lib/adapters/aws/deployment.js';
 import { bootstrap, deploy } from '../../scripts/emulator/cdk.js';
 import { startEmulator } from '../../scripts/emulator/start.js';
 import { ROOT, scratch } from '../support/command.js';

@@ -9,8 +9,8 @@ import { DAY, dayOf, MINUTE, minuteOf } from '../../lib/feed/time.js';
 import type { AlertJson } from '../../lib/report/alerts.js';
 import { DeployedFeed, invoke } from '../../scripts/emulator/deployed-feed.js';
 import { until } from '../../scripts/emulator/until.js';
-import { alarmEvent } from '../pipeline/operate/alarm-event.js';
-import { slackServer } from '../pipeline/slack/server.js';
+import { loopbackServer } from '../notify/server.js';
+import { alarmEvent } from '../runtime/alarm-event.js';
 import { check } from '../support/command.js';
 import { filesOf, loadBars, STOCKS } from './bars.js';
 import { writeFiles } from './files.js';
@@ -45,7 +45,7 @@ const rest = filesOf(
 );
 
 let feed: DeployedFeed;
-let slack: Awaited<ReturnType<typeof slackServer>>;
+let slack: Awaited<ReturnType<typeof loopbackServer>>;
 let local: ReturnType<typeof check>;
 const at = (clock) => feed.cloud.feed.zone.instantOf(dayOf(date) * DAY + minuteOf(clock) * MINUTE);
 const viewer = (...args) => runAs('Viewer', ...args, '--feed', 'bars');
@@ -53,7 +53,7 @@ const operator = (...args) => runAs('Operator', ...args, '--feed', 'bars');
 const opened = async () => (await feed.alerts()).filter(({ phase }) => phase === 'opened');
 
 beforeAll(async () => {
-  slack = await slackServer();
+  slack = await loopbackServer();
   await new SecretsManagerClient({}).send(new CreateSecretCommand({ Name: 'bars/slack', SecretString: slack.url }));
   const config = await emulator.deploy({
     name: 'bars',
@@ -216,10 +216,11 @@ describe('whoever is on call', () => {
   });
 
   it('proves the wiring with a test alert, which Slack gets only at its own severity', async () => {
-    expect(await operator('test-alert', '--severity', 'info')).toContain('Slack: not sent');
+    expect(await operator('test-alert', '--severity', 'info')).toContain('deploy.slack: not sent');
     await operator('test-alert');
     expect((await opened()).map(({ severity }) => severity)).toEqual(['info', 'critical']);
     const tests = () => slack.posts.map(({ message }) => message.text).filter((text) => text.includes('a test'));
+    await invoke(feed.deployment.sealFunction);
     await until('Slack', async () => tests().length >= 2);
     expect(
       tests()
@@ -250,7 +251,7 @@ describe.skipIf(process.env.AWS_ENDPOINT_URL)('the deployed policies', () => {
   });
 
   it('allow every call that each Lambda and command made', () => {
-    expect(callers).toHaveLength(10);
+    expect(callers).toHaveLength(9);
     for (const { name, statements, needs } of callers) {
       expect(needs.length, name).toBeGreaterThan(0);
       expect(

@@ -9,7 +9,7 @@ import {
 import { CreateTopicCommand, SNSClient } from '@aws-sdk/client-sns';
 import { beforeAll, expect, it } from 'vitest';
 import { DAY, dateOf, dayOf, HOUR } from '../../lib/feed/time.js';
-import { readResults } from '../../lib/pipeline/results/read.js';
+import { readResults } from '../../lib/runtime/results/read.js';
 import { DeployedFeed } from '../../scripts/emulator/deployed-feed.js';
 import { check } from '../support/command.js';
 import { writeFiles } from './files.js';

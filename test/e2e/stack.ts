@@ -6,7 +6,7 @@ import { LambdaClient, ListFunctionsCommand } from '@aws-sdk/client-lambda';
 import { csvParse } from 'd3-dsv';
 import { afterAll, beforeAll } from 'vitest';
 import { stringify } from 'yaml';
-import { readResults } from '../../lib/pipeline/results/read.js';
+import { readResults } from '../../lib/runtime/results/read.js';
 import { bootstrap, deploy } from '../../scripts/emulator/cdk.js';
 import { type Emulator, startEmulator } from '../../scripts/emulator/start.js';
 import { BUILD, scratch } from '../support/command.js';

@@ -84,13 +84,13 @@ describe.each(variants)('with %j', (settings) => {
       let monitorState = stored(monitor.state);
       const outcomes = whole
         .scoreSession(session, 0, session.periods, recordsOf(feed, today))
-        .periods.map((result, period) => stored(monitor.seal(session, period, result)));
+        .map((result, period) => stored(monitor.seal(session, period, result)));
       for (let period = 0; index >= 5 && period < session.periods; period++) {
         const results = saved.map((parts, i) => {
           const shard = new Shard(feed);
           for (const part of ['state', 'model']) shard.restore(part, parts[part]);
           const due = today.filter((record) => record.period === period && owners[i](record.entity));
-          const [result] = shard.score(session, period, period + 1, recordsOf(feed, due)).periods;
+          const [result] = shard.score(session, period, period + 1, recordsOf(feed, due));
           parts.state = shard.save('state');
           return stored(result);
         });
@@ -126,13 +126,13 @@ describe('stored state', () => {
           : record,
       );
     const exclusions = ['101', '102', '103'].map((entity) => [entity, '', 380, 391]);
-    function baseline(factor, verdict, portrayed = [], ending = {}) {
+    function baseline(factor, plan, drawn = [], ending = {}) {
       const feed = new Feed(resolveSettings());
       const shard = trained(6);
       const session = feed.calendar.session(dayOf(dates[6]));
       shard.scoreSession(session, 0, session.periods, recordsOf(feed, surged(feed, factor)), ending);
-      for (const entity of portrayed) shard.retrace(entity, () => {});
-      shard.learn({ exclusions: [], feedAlive: true, ...verdict });
+      for (const entity of drawn) shard.retrace(entity, () => {});
+      shard.learn({ exclusions: [], feedAlive: true, ...plan });
       return Buffer.concat([shard.save('model'), shard.save('memory')]);
     }
 
@@ -141,8 +141,8 @@ describe('stored state', () => {
       expect(baseline(50, { exclusions }).equals(baseline(1, { exclusions }))).toBe(true);
     });
 
-    it('is the same whether or not the verdict was known beforehand', () => {
-      const known = baseline(50, { exclusions }, [], { verdict: { exclusions, feedAlive: true } });
+    it('is the same whether or not the plan was known beforehand', () => {
+      const known = baseline(50, { exclusions }, [], { plan: { exclusions, feedAlive: true } });
       expect(known.equals(baseline(50, { exclusions }))).toBe(true);
     });
 
@@ -171,7 +171,7 @@ describe('stored state', () => {
           feed,
           holed.filter(({ period }) => period < 100),
         ),
-      ).periods[90].violations,
+      )[90].violations,
     ).toMatchObject([{ check: 'gap' }]);
   });
 

@@ -24,8 +24,6 @@ describe('what holds state', () => {
       'FeedIngestionUploadsDeadLetters8D96369A',
       'FeedIngestionUploadsQueueBA81AD29',
       'FeedIngestionWatchedBucketC95FB513',
-      'FeedSlackAlertsDeadLetters7B8A197D',
-      'FeedSlackAlertsQueue6E9535A9',
       'FeedStorageResults90D7AD1D',
       'FeedStorageTable82CF8026',
     ]);
@@ -140,14 +138,25 @@ it('retries a failed message alone, and then dead-letters it', () => {
   }
 });
 
-it('filters email and Slack by their own minimum severity', () => {
+it('filters email by its own minimum severity', () => {
   locked.hasResourceProperties('AWS::SNS::Subscription', {
     Protocol: 'email',
     FilterPolicy: { severity: ['critical'] },
   });
-  locked.hasResourceProperties('AWS::SNS::Subscription', {
-    Protocol: 'sqs',
-    FilterPolicy: { severity: ['warning', 'critical'] },
+});
+
+describe('destinations', () => {
+  const pager = { type: 'pagerduty', key: { env: 'PAGER_KEY', secret: 'feedwatch/pager' } };
+
+  it('give their secrets to the two Lambdas that send, and to no one else', () => {
+    const policies = Object.entries(synth({}, { destinations: { pager } }).findResources('AWS::IAM::Policy'));
+    const readers = policies.filter(([, policy]) => JSON.stringify(policy).includes('secret:feedwatch/pager-??????'));
+    expect(readers.map(([id]) => /Seal|Relay/.exec(id)?.[0]).sort()).toEqual(['Relay', 'Seal']);
+  });
+
+  it('are refused if a secret is in the environment alone', () => {
+    const destinations = { pager: { ...pager, key: { env: 'PAGER_KEY' } } };
+    expect(() => synth({}, { destinations })).toThrow('destinations.pager.key: a stack reads it from Secrets Manager');
   });
 });
 

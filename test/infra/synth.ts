@@ -4,15 +4,15 @@ import { join } from 'node:path';
 import { App } from 'aws-cdk-lib';
 import { Template } from 'aws-cdk-lib/assertions';
 import { afterAll } from 'vitest';
+import { HANDLERS } from '../../lib/adapters/aws/contract.js';
 import { FeedwatchStack } from '../../lib/infra/index.js';
-import { HANDLERS } from '../../lib/pipeline/contract.js';
 
 export const scratch = mkdtempSync(join(tmpdir(), 'feedwatch-synth-'));
 afterAll(() => rmSync(scratch, { recursive: true }));
 
 /** Empty bundles: a template does not depend on what is in them. */
 export const bundles = join(scratch, 'bundles');
-for (const name of [...HANDLERS, 'slack', 'alarm']) {
+for (const name of [...HANDLERS, 'alarm']) {
   mkdirSync(join(bundles, name), { recursive: true });
   writeFileSync(join(bundles, name, 'index.mjs'), '');
 }

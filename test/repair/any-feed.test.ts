@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { percentilesMoved } from '../../lib/repair/harm.js';
+import { percentilesMoved } from '../../lib/repair/repair-distortion.js';
 import { Random } from '../../lib/simulate/random.js';
 import { check, feedwatch, scratch } from '../support/command.js';
 import { repair } from './support.js';

@@ -6,7 +6,7 @@ import { closeSpools, openSpools, SpoolReader, SpoolWriter, Word } from '../../l
 // So wide that the buffer fills every hundred rows or so.
 const WIDTH = 8000;
 
-const runs = fc.array(fc.record({ day: fc.nat(2), lane: fc.nat(1), count: fc.integer({ min: 1, max: 130 }) }), {
+const runs = fc.array(fc.record({ day: fc.nat(2), worker: fc.nat(1), count: fc.integer({ min: 1, max: 130 }) }), {
   minLength: 1,
   maxLength: 8,
 });
@@ -18,17 +18,17 @@ function runOf(day, count, firstLine) {
   return { line, values, time: Float64Array.from(line, (number) => day * DAY + number) };
 }
 
-it('gives back the rows of each day and lane, whole and in order, however often its buffer filled', () => {
+it('gives back the rows of each day and worker, whole and in order, however often its buffer filled', () => {
   fc.assert(
     fc.property(runs, (given) => {
       const descriptors = openSpools(1);
       const writer = new SpoolWriter(descriptors[0], 0, 2, WIDTH);
       const written = new Map();
       let line = 1;
-      for (const { day, lane, count } of given) {
+      for (const { day, worker, count } of given) {
         const rows = runOf(day, count, line);
-        writer.add(writer.bucketsOf(day)[lane], rows, 0, count, 0, 0);
-        written.set(`${day}/${lane}`, [...(written.get(`${day}/${lane}`) ?? []), ...rows.line]);
+        writer.add(writer.bucketsOf(day)[worker], rows, 0, count, 0, 0);
+        written.set(`${day}/${worker}`, [...(written.get(`${day}/${worker}`) ?? []), ...rows.line]);
         line += count;
       }
       const chains = writer.finish();
@@ -39,7 +39,7 @@ it('gives back the rows of each day and lane, whole and in order, however often 
         new SpoolReader(descriptors, WIDTH).read(chain, values, 0, (words, row) => {
           for (let at = 0; at < words.length; at += Word.count) lines[row + at / Word.count] = words[at + Word.line];
         });
-        expect(lines).toEqual(written.get(`${chain.day}/${chain.lane}`));
+        expect(lines).toEqual(written.get(`${chain.day}/${chain.worker}`));
         expect([chain.earliest, chain.latest]).toEqual([lines[0], lines.at(-1)]);
         expect(values.every((value, i) => value === lines[Math.floor(i / WIDTH)] + 0.5)).toBe(true);
       }

@@ -1,7 +1,8 @@
 import { MOST_PERIODS } from '../../feed/calendar.js';
+import { median } from '../../feed/lists.js';
 import type { TrainingWindow } from '../entity/training.js';
 
-const sorted = new Float32Array(MOST_PERIODS);
+const nonZero = new Float32Array(MOST_PERIODS);
 
 /** Blanks the rows of a trace that belong to faulty periods. */
 export function blankFaulty(trace: Float32Array, width: number, { faulty, sound, from, to }: TrainingWindow): void {
@@ -21,8 +22,8 @@ export function winsorize(
   bounds: (median: number) => [low: number, high: number],
 ): void {
   let count = 0;
-  for (let i = column; i < rows * width; i += width) if (Math.abs(trace[i]) > 0) sorted[count++] = trace[i];
+  for (let i = column; i < rows * width; i += width) if (Math.abs(trace[i]) > 0) nonZero[count++] = trace[i];
   if (count === 0) return;
-  const [low, high] = bounds(sorted.subarray(0, count).sort()[(count - 1) >> 1]);
+  const [low, high] = bounds(median(nonZero.subarray(0, count), 'lower'));
   for (let i = column; i < rows * width; i += width) trace[i] = Math.max(low, Math.min(high, trace[i]));
 }

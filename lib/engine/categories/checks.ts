@@ -4,7 +4,7 @@ import type { Check } from '../entity/check.js';
 import { CategoryCounter, watchedCategories } from './counter.js';
 import { GroupedCheck } from './grouped.js';
 
-/** The entity layer's part in watching categories. It is the same under every detector. */
+/** The shard's part in watching categories. It is the same under every detector. */
 export const categoryChecks = (feed: Feed): Check[] => [
   ...watchedCategories(feed).map((field) => new CategoryCounter(field)),
   ...feed.fields.flatMap((field) =>

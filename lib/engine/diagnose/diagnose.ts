@@ -21,7 +21,7 @@ interface CauseTraits {
 
 const OTHER: CauseTraits = { rank: 9, explains: ['erratic'], canBeRight: true };
 
-const CAUSES: Partial<Record<Cause, CauseTraits>> = {
+const TRAITS: Partial<Record<Cause, CauseTraits>> = {
   schema: { rank: 0, explains: ['empty', 'invalid', 'erratic'] },
   clock: { rank: 0, explains: ['missing', 'clock', ...ODD] },
   replayed: { rank: 0, explains: ['shift', 'frozen', ...ODD] },
@@ -42,7 +42,7 @@ const CAUSES: Partial<Record<Cause, CauseTraits>> = {
   spike: { rank: 4, explains: ['wide', 'erratic'] },
 };
 
-export const traitsOf = (cause: Cause): CauseTraits => CAUSES[cause] ?? OTHER;
+export const traitsOf = (cause: Cause): CauseTraits => TRAITS[cause] ?? OTHER;
 
 /** Whether a symptom in a field follows from a diagnosis, in the same entity. A split touches every field. */
 export function accountsFor(

@@ -2,7 +2,12 @@ import { MOST_PERIODS } from '../../feed/calendar.js';
 import { Slot } from '../episodes/machine.js';
 import { type Check, CheckState } from './check.js';
 
-export type Part = 'state' | 'model' | 'memory';
+export const PARTS = ['state', 'model', 'memory'] as const;
+
+export type Part = (typeof PARTS)[number];
+
+/** Some entities' numbers, encoded. */
+export type Parts = Record<Part, Uint8Array>;
 
 /** Where each check's numbers lie in an entity's arrays. */
 export type Blocks = { id: string; size: number }[];

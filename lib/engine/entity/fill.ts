@@ -1,4 +1,4 @@
-import { copyValues, type Rejection, type RowCounts } from '../../feed/rows.js';
+import { copyValues, type Rejection } from '../../feed/rows.js';
 import type { Records } from '../records.js';
 import { type EntityFrame, Presence } from './frame.js';
 
@@ -36,7 +36,7 @@ export function sameValues(
 }
 
 /** Lays one entity's rows out by period. Where a key repeats the last row wins, and the others are flagged. */
-export function fillFrame(frame: EntityFrame, rows: Uint32Array, counts: RowCounts): void {
+export function fillFrame(frame: EntityFrame, rows: Uint32Array): void {
   const { from, to } = frame;
   frame.presence.fill(Presence.absent, from, to);
   frame.claimed.fill(0, from * frame.width, to * frame.width);
@@ -48,9 +48,7 @@ export function fillFrame(frame: EntityFrame, rows: Uint32Array, counts: RowCoun
   const distinct = placeRows(frame, rows);
   if (distinct < rows.length) pickWinners(frame, rows);
   copyWinners(frame);
-  counts.rows += rows.length;
-  counts.accepted += distinct;
-  if (distinct < rows.length) flagLosers(frame, rows, counts);
+  if (distinct < rows.length) flagLosers(frame, rows);
 }
 
 /** Gives each period one of its rows, and returns how many periods have one. */
@@ -84,7 +82,7 @@ function copyWinners({ from, to, width, values, row: winners, records }: EntityF
   }
 }
 
-function flagLosers(frame: EntityFrame, rows: Uint32Array, counts: RowCounts): void {
+function flagLosers(frame: EntityFrame, rows: Uint32Array): void {
   const { width, values, row: winners, records } = frame;
   const { period, file, line, files } = records;
   for (let i = 0; i < rows.length; i++) {
@@ -92,7 +90,6 @@ function flagLosers(frame: EntityFrame, rows: Uint32Array, counts: RowCounts): v
     const p = period[row];
     if (winners[p] === row) continue;
     const check = sameValues(records.values, row * width, values, p * width, width) ? 'duplicate' : 'restated';
-    counts[check]++;
     frame.flag(p, { type: 3, check, field: '', file: files[file[row]], line: line[row] });
   }
 }

@@ -6,7 +6,7 @@ import { type EntityDay, summarise } from './day.js';
 import type { Entity } from './entity.js';
 import type { BandListener, EntityFrame } from './frame.js';
 import type { Pass } from './pass.js';
-import { type SessionVerdict, TrainingWindows } from './training.js';
+import { type TrainingPlan, TrainingWindows } from './training.js';
 
 /**
  * Scores a session to its end and learns from it. What may be learned is known only once the monitor has seen every
@@ -23,7 +23,7 @@ export class Learning {
     private readonly checks: readonly Check[],
     private readonly pass: Pass,
     entities: Iterable<Entity>,
-    presumed: SessionVerdict = { exclusions: [], feedAlive: true },
+    presumed: TrainingPlan = { exclusions: [], feedAlive: true },
   ) {
     this.warmUp = warmUpOf(feed);
     this.windows = this.windowsOf(presumed);
@@ -41,13 +41,13 @@ export class Learning {
     return pass.frame;
   }
 
-  conclude(verdict: SessionVerdict): EntityDay[] {
+  conclude(plan: TrainingPlan): EntityDay[] {
     const presumed = this.windows;
-    this.windows = this.windowsOf(verdict);
+    this.windows = this.windowsOf(plan);
     let pass: Pass | undefined;
     for (const entity of this.days.keys()) {
       const isAsPresumed = presumed.exclusionsOf(entity.id).join() === this.windows.exclusionsOf(entity.id).join();
-      if (isAsPresumed && verdict.feedAlive === presumed.verdict.feedAlive) continue;
+      if (isAsPresumed && plan.feedAlive === presumed.plan.feedAlive) continue;
       pass ??= this.pass.again();
       entity.rewind();
       this.teach(entity, pass);
@@ -55,9 +55,9 @@ export class Learning {
     return [...this.days.values()];
   }
 
-  private windowsOf(verdict: SessionVerdict): TrainingWindows {
+  private windowsOf(plan: TrainingPlan): TrainingWindows {
     const { session, from, to } = this.pass.frame;
-    return new TrainingWindows(session, this.feed.calendar.after(session.day), from, to, verdict);
+    return new TrainingWindows(session, this.feed.calendar.after(session.day), from, to, plan);
   }
 
   private teach(entity: Entity, pass: Pass): void {

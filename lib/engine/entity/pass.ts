@@ -1,7 +1,6 @@
 import { periodAt, type Session } from '../../feed/calendar.js';
 import type { Feed } from '../../feed/feed.js';
 import { pushTo } from '../../feed/lists.js';
-import { noRows } from '../../feed/rows.js';
 import { acceptLasting } from '../episodes/new-normal.js';
 import type { Records } from '../records.js';
 import { Column } from '../tally.js';
@@ -26,7 +25,6 @@ const NO_PERIODS: number[] = [];
 /** Runs the checks over a stretch, for one entity after another, and gathers what they find. */
 export class Pass {
   readonly frame: EntityFrame;
-  readonly counts = noRows();
   private readonly unreadablePeriods = new Map<string, number[]>();
 
   constructor(
@@ -56,7 +54,7 @@ export class Pass {
     frame.entity = entity.id;
     frame.listed = this.feed.rowOf(entity.id) !== undefined;
     frame.lastSource = entity.lastSource;
-    fillFrame(frame, this.rows.get(entity.id) ?? NO_ROWS, this.counts);
+    fillFrame(frame, this.rows.get(entity.id) ?? NO_ROWS);
     for (const period of this.unreadablePeriods.get(entity.id) ?? NO_PERIODS) {
       if (frame.presence[period] !== Presence.absent) continue;
       frame.presence[period] = Presence.invalid;

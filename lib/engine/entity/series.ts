@@ -12,7 +12,7 @@ export interface EntitySeries {
 }
 
 /** Call it between the shard's `scoreSession` and `learn`. */
-export function portray(shard: Shard, session: Session, entity: string): EntitySeries | undefined {
+export function seriesOf(shard: Shard, session: Session, entity: string): EntitySeries | undefined {
   const blank = (length: number) => new Float64Array(length).fill(Number.NaN);
   const bands = new Map<string, EntitySeries['bands'][string]>();
   const frame = shard.retrace(entity, (period, series, expected, low, high) => {

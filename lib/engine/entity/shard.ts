@@ -1,45 +1,35 @@
 import type { Session } from '../../feed/calendar.js';
 import type { Feed } from '../../feed/feed.js';
-import type { RowCounts } from '../../feed/rows.js';
 import { type Records, UniformRecords } from '../records.js';
 import type { PeriodResult } from '../tally.js';
 import type { Check } from './check.js';
 import { checksFor } from './checks.js';
 import type { EntityDay } from './day.js';
-import { Entity, layoutOf, type Part, type StateLayout } from './entity.js';
+import { Entity, layoutOf, type Part, type Parts, type StateLayout } from './entity.js';
 import type { BandListener, EntityFrame } from './frame.js';
 import { Learning } from './learning.js';
 import { Pass, type Stretch } from './pass.js';
 import { decodePart, encodePart } from './snapshot.js';
-import type { SessionVerdict } from './training.js';
-
-export interface ShardResult {
-  /** One for each period scored. */
-  periods: PeriodResult[];
-  /** Of the records given: accepted, duplicate or restated. Whoever read the files counts the other rows. */
-  counts: RowCounts;
-}
+import type { TrainingPlan } from './training.js';
 
 interface Ending {
   /** Whether no more records will come. */
   final?: boolean;
   /** What `learn` will be told, if that is known already. It saves time, and changes nothing. */
-  verdict?: SessionVerdict;
+  plan?: TrainingPlan;
 }
 
-const resultOf = ({ frame, counts }: Pass): ShardResult => ({ periods: frame.finish(), counts });
-
-/** The entity layer for some of a feed's entities. No entity's results depend on which others are here. */
+/** The checks and baselines of some of a feed's entities. No entity's results depend on which others are here. */
 export class Shard {
   private readonly checks: Check[];
   private readonly layout: StateLayout;
   private readonly entities = new Map<string, Entity>();
   private learning?: Learning;
 
-  /** `owns` picks this shard's share of the entity table. Other entities join with their first record. */
+  /** `owns` picks this shard's share of the entity table and of what is restored. Other entities join with their first record. */
   constructor(
     private readonly feed: Feed,
-    owns: (entity: string) => boolean = () => true,
+    private readonly owns: (entity: string) => boolean = () => true,
   ) {
     this.checks = checksFor(feed);
     this.layout = layoutOf(this.checks);
@@ -51,23 +41,23 @@ export class Shard {
   }
 
   /** Scores the periods `from` up to `to`, which follow those scored before. */
-  score(session: Session, from: number, to: number, records: Records): ShardResult {
+  score(session: Session, from: number, to: number, records: Records): PeriodResult[] {
     const pass = this.passOver({ session, from, to, records, final: false });
     for (const entity of this.entities.values()) pass.scan(entity);
-    return resultOf(pass);
+    return pass.frame.finish();
   }
 
   /** Scores all that there is of a session, as `score` would. `learn` must follow. */
-  scoreSession(session: Session, from: number, to: number, records: Records, ending: Ending = {}): ShardResult {
-    const { final = false, verdict } = ending;
+  scoreSession(session: Session, from: number, to: number, records: Records, ending: Ending = {}): PeriodResult[] {
+    const { final = false, plan } = ending;
     const pass = this.passOver({ session, from, to, records, final });
-    this.learning = new Learning(this.feed, this.checks, pass, this.entities.values(), verdict);
-    return resultOf(pass);
+    this.learning = new Learning(this.feed, this.checks, pass, this.entities.values(), plan);
+    return pass.frame.finish();
   }
 
   /** Moves the baselines on by the session just scored. Window state stays as it is. */
-  learn(verdict: SessionVerdict): EntityDay[] {
-    const days = this.underWay().conclude(verdict);
+  learn(plan: TrainingPlan): EntityDay[] {
+    const days = this.underWay().conclude(plan);
     this.learning = undefined;
     return days;
   }
@@ -90,8 +80,16 @@ export class Shard {
     return encodePart(entities, part, this.layout[part]);
   }
 
+  saveAll(includes?: (entity: string) => boolean): Parts {
+    return {
+      state: this.save('state', includes),
+      model: this.save('model', includes),
+      memory: this.save('memory', includes),
+    };
+  }
+
   restore(part: Part, bytes: Uint8Array): void {
-    decodePart(bytes, part, this.layout[part], (id) => this.entityOf(id));
+    decodePart(bytes, part, this.layout[part], (id) => (this.owns(id) ? this.entityOf(id) : undefined));
   }
 
   private passOver(stretch: Stretch): Pass {

@@ -1,10 +1,12 @@
+import { UserError } from '../../feed/errors.js';
+import { sum } from '../../feed/lists.js';
 import { migrateNumbers } from '../format-1.js';
 import type { Blocks, Entity, Part } from './entity.js';
 
 const FORMAT = 2;
 
 /** Stored data that a later release wrote. Carrying on would damage it. */
-export class NewerFormatError extends Error {
+export class NewerFormatError extends UserError {
   override name = 'NewerFormatError';
 }
 
@@ -14,6 +16,8 @@ interface Header {
   entities: string[];
   sources?: [file: string, line: number][];
 }
+
+type EntityOf = (id: string) => Entity | undefined;
 
 const bytesOf = (numbers: Float32Array | Float64Array) =>
   new Uint8Array(numbers.buffer, numbers.byteOffset, numbers.byteLength);
@@ -31,22 +35,38 @@ export function encodePart(entities: readonly Entity[], part: Part, blocks: Bloc
   return bytes;
 }
 
-/** Restores every block that is still in use with the same size. The others start afresh. */
-export function decodePart(bytes: Uint8Array, part: Part, blocks: Blocks, entityOf: (id: string) => Entity): void {
-  const length = new DataView(bytes.buffer, bytes.byteOffset).getUint32(0, true);
-  const header: Header = JSON.parse(new TextDecoder().decode(bytes.subarray(4, 4 + length)));
-  if (header.format > FORMAT) {
-    throw new NewerFormatError(`The stored ${part} has format ${header.format}; this release reads up to ${FORMAT}.`);
+/**
+ * Restores every block that is still in use with the same size. The others start afresh. `bytes` may be several encoded
+ * parts end to end. An entity for which `entityOf` gives nothing is passed over.
+ */
+export function decodePart(bytes: Uint8Array, part: Part, blocks: Blocks, entityOf: EntityOf): void {
+  for (let at = 0; at < bytes.length; ) {
+    const start = at + 4 + new DataView(bytes.buffer, bytes.byteOffset).getUint32(at, true);
+    const header: Header = JSON.parse(new TextDecoder().decode(bytes.subarray(at + 4, start)));
+    if (header.format > FORMAT) {
+      throw new NewerFormatError(`The stored ${part} has format ${header.format}; this release reads up to ${FORMAT}.`);
+    }
+    const Numbers = part === 'state' ? Float64Array : Float32Array;
+    at = start + Numbers.BYTES_PER_ELEMENT * header.entities.length * sum(header.blocks.map(({ size }) => size));
+    // A copy, since typed arrays must be aligned.
+    restore(header, new Numbers(new Uint8Array(bytes.subarray(start, at)).buffer), part, blocks, entityOf);
   }
-  // A copy, since typed arrays must be aligned.
-  const { buffer } = new Uint8Array(bytes.subarray(4 + length));
-  const numbers = part === 'state' ? new Float64Array(buffer) : new Float32Array(buffer);
+}
+
+function restore(
+  header: Header,
+  numbers: Float32Array | Float64Array,
+  part: Part,
+  blocks: Blocks,
+  entityOf: EntityOf,
+): void {
   const { stored, layout } =
     header.format < FORMAT ? migrated(header, part, numbers) : { stored: numbers, layout: header.blocks };
   const moves = matchBlocks(layout, blocks);
   const each = stored.length / header.entities.length;
   for (const [i, id] of header.entities.entries()) {
     const entity = entityOf(id);
+    if (!entity) continue;
     for (const { from, to, size } of moves)
       entity[part].set(stored.subarray(i * each + from, i * each + from + size), to);
     if (header.sources) entity.lastSource = { file: header.sources[i][0], line: header.sources[i][1] };

@@ -5,7 +5,7 @@ import { groupBy } from '../../feed/lists.js';
 export type Exclusion = [entity: string, field: string, from: number, to: number];
 
 /** The monitor's word on what may be learned from a session. Plain JSON. */
-export interface SessionVerdict {
+export interface TrainingPlan {
   exclusions: Exclusion[];
   /** Whether any entity reported. */
   feedAlive: boolean;
@@ -49,9 +49,9 @@ export class TrainingWindows {
     private readonly next: Session,
     private readonly from: number,
     private readonly to: number,
-    readonly verdict: SessionVerdict,
+    readonly plan: TrainingPlan,
   ) {
-    this.byEntity = groupBy(verdict.exclusions, ([entity]) => entity);
+    this.byEntity = groupBy(plan.exclusions, ([entity]) => entity);
   }
 
   exclusionsOf(entity: string): Exclusion[] {
@@ -64,7 +64,7 @@ export class TrainingWindows {
     const key = own === NONE ? '' : own.map(([, , from, to]) => `${from}-${to}`).join();
     let window = this.windows.get(key);
     if (!window) {
-      window = new TrainingWindow(this.session, this.next, this.from, this.to, this.verdict.feedAlive, own);
+      window = new TrainingWindow(this.session, this.next, this.from, this.to, this.plan.feedAlive, own);
       this.windows.set(key, window);
     }
     return window;

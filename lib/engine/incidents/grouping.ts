@@ -23,7 +23,10 @@ const sizeOf = ({ symptom, observed, expected }: Episode): number =>
 export function onsetOf(episodes: readonly Episode[]): Onset {
   const shared = episodes.some(({ entity }) => entity !== episodes[0].entity);
   const [{ symptom, check, field }] = episodes;
-  const since = episodes.map((episode) => episode.since).sort((a, b) => a - b)[episodes.length >> 1];
+  const since = median(
+    episodes.map((episode) => episode.since),
+    'upper',
+  );
   const size = median(episodes.map(sizeOf));
   const chronic = episodes.some((episode) => hasTrait(episode, Trait.intermittent) || episode.severity === 'critical');
   const crept = episodes.some((episode) => hasTrait(episode, Trait.crept));

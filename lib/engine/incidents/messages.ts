@@ -17,7 +17,12 @@ export interface Audience {
   overrides: Overrides;
 }
 
-export function message(tracked: Tracked, phase: keyof Tracked['sent'], time: number, update?: boolean): Alert {
+export function message(
+  tracked: Pick<Tracked, 'incident' | 'sent'>,
+  phase: keyof Tracked['sent'],
+  time: number,
+  update?: boolean,
+): Alert {
   const { incident, sent } = tracked;
   const count = ++sent[phase];
   const id = `${incident.id}:${phase}${count > 1 ? `-${count}` : ''}`;

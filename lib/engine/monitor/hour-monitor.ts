@@ -73,6 +73,10 @@ export class HourMonitor {
     return this.incidents.open;
   }
 
+  get recentIncidents(): Incident[] {
+    return this.ledger.recentIncidents;
+  }
+
   /** Takes the next hour. `outcomes` are those of its periods that were sealed, in order. */
   closeHour(session: Session, hour: Hour, outcomes: readonly PeriodOutcome[], overrides = NO_OVERRIDES): HourOutcome {
     const { feed, kept, ledger } = this;

@@ -14,7 +14,7 @@ export interface Scored {
   /** Signed deviations from the baseline. */
   z: number;
   /** What the hour adds to its history, if it is fit to teach. */
-  lesson?: number;
+  sample?: number;
 }
 
 /** Deviations from which an hour is marked. */
@@ -24,26 +24,26 @@ const RATE_FLOOR = { share: 0.005, entities: 0.3 };
 /** Glitches come in clusters and markets have moods, so the root of SD(t) varies by at least this share. */
 const LEAST_ROOT_SCALE = 0.15;
 
-const unscored = (observed: number, lesson?: number): Scored => ({
+const unscored = (observed: number, sample?: number): Scored => ({
   measure: { observed, anomalous: false },
   z: 0,
-  lesson,
+  sample,
 });
 
 /** `valueAt` gives the measure that lies some deviations from the baseline. */
-function scored(observed: number, z: number, lesson: number, valueAt: (deviations: number) => number): Scored {
+function scored(observed: number, z: number, sample: number, valueAt: (deviations: number) => number): Scored {
   const [expected, low, high] = [0, -ANOMALOUS, ANOMALOUS].map((deviations) => Math.max(0, valueAt(deviations)));
-  return { measure: { observed, expected, low, high, anomalous: Math.abs(z) > ANOMALOUS }, z, lesson };
+  return { measure: { observed, expected, low, high, anomalous: Math.abs(z) > ANOMALOUS }, z, sample };
 }
 
 /** SD(t) is compared as its square root, which varies about as much at any size, and to both sides. */
 function scoreRoot(history: HourHistory, slot: number, observed: number, leastScale: number, shift = 0): Scored {
-  const lesson = Math.sqrt(observed + shift);
+  const sample = Math.sqrt(observed + shift);
   const ideal = expectationOf(history, slot);
-  if (!ideal) return unscored(observed, lesson);
+  if (!ideal) return unscored(observed, sample);
   const { centre } = ideal;
   const scale = Math.max(ideal.scale, LEAST_ROOT_SCALE * centre, leastScale);
-  return scored(observed, (lesson - centre) / scale, lesson, (z) => Math.max(0, centre + z * scale) ** 2 - shift);
+  return scored(observed, (sample - centre) / scale, sample, (z) => Math.max(0, centre + z * scale) ** 2 - shift);
 }
 
 /** The root of a count of chance events varies by about a half, once the count is shifted off zero. */
@@ -52,9 +52,9 @@ export const scoreGlitches = (history: HourHistory, slot: number, glitches: numb
 
 export function scoreDistance(history: HourHistory, slot: number, distance: number | undefined): Scored {
   if (distance === undefined) return unscored(0);
-  const { measure, z, lesson } = scoreRoot(history, slot, distance, 1e-6);
+  const { measure, z, sample } = scoreRoot(history, slot, distance, 1e-6);
   // No hour is too close to its ideal.
-  return { measure: { ...measure, low: measure.low && 0, anomalous: z > ANOMALOUS }, z, lesson };
+  return { measure: { ...measure, low: measure.low && 0, anomalous: z > ANOMALOUS }, z, sample };
 }
 
 /** The history counts every entity. `absent` of them are known not to be reporting now. */

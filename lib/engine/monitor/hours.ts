@@ -75,7 +75,7 @@ function distortionOf(
     // While the detector warms up it finds nothing, and that is not the usual.
     const warm = 2 * sumOf(outcomes, Column.warm) >= sumOf(outcomes, Column.live);
     return {
-      whole: { ...whole, lesson: warm ? rest.lesson : undefined },
+      whole: { ...whole, sample: warm ? rest.sample : undefined },
       rest: whole.z > 0 ? rest : spoiled ? undefined : whole,
       text: () => glitchesText(feed, whole.z > 0 ? rest : whole, others),
     };
@@ -120,8 +120,8 @@ export function scoreHour(
   const short = shortSessionExcuse(session);
   if (isWhole && !short && !outcomes.some(({ spoiled }) => spoiled)) {
     remember(series.rate, slot, session.weekday, observed + retired + excused);
-    if (distortion.whole.lesson !== undefined)
-      remember(series.distortion[way], slot, session.weekday, distortion.whole.lesson);
+    if (distortion.whole.sample !== undefined)
+      remember(series.distortion[way], slot, session.weekday, distortion.whole.sample);
     distortion.learn?.();
   }
 

@@ -92,7 +92,11 @@ export class Ledger {
   }
 
   get state(): LedgerState {
-    return { accounts: [...this.accounts.values()], checks: [...this.checks], incidents: [...this.incidents.values()] };
+    return { accounts: [...this.accounts.values()], checks: [...this.checks], incidents: this.recentIncidents };
+  }
+
+  get recentIncidents(): Incident[] {
+    return [...this.incidents.values()];
   }
 
   add(glitches: readonly Violation[], incidents: readonly Incident[]): void {

@@ -3,7 +3,7 @@ import { isWithin } from '../../feed/distance.js';
 import type { Feed } from '../../feed/feed.js';
 import type { OutOfSession } from '../../feed/out-of-session.js';
 import { SUMMARY_KEY } from '../distances/summariser.js';
-import type { SessionVerdict } from '../entity/training.js';
+import type { TrainingPlan } from '../entity/training.js';
 import { type Episode, SYMPTOMS } from '../episodes/episode.js';
 import { newSilenceState, type SilenceState, watchSilence, withSilence } from '../episodes/feed-silence.js';
 import { type GlitchEpisode, GlitchEpisodes } from '../episodes/glitch-episodes.js';
@@ -16,6 +16,7 @@ import { exclusionsOf } from '../incidents/exclusions.js';
 import type { FeedFault } from '../incidents/feed-fault.js';
 import { type Changes, Incidents } from '../incidents/incidents.js';
 import type { Tracked } from '../incidents/tracked.js';
+import { isOpen } from '../incidents/tracked.js';
 import { type AcrossState, checkAcross, newAcrossState } from '../rules/across.js';
 import { rememberColumns } from '../rules/columns.js';
 import { type Carried, Column, type PeriodResult, type RunEnd } from '../tally.js';
@@ -104,6 +105,10 @@ export class MinuteMonitor {
     return this.incidents.open;
   }
 
+  get showingIncidents(): Incident[] {
+    return this.incidents.tracked.flatMap((tracked) => (isOpen(tracked) && tracked.idle === 0 ? tracked.incident : []));
+  }
+
   /** Takes the next period, with the merged results of every shard. */
   seal(session: Session, period: number, result: PeriodResult, extras: PeriodExtras = {}): PeriodOutcome {
     const { feed, kept, incidents } = this;
@@ -152,13 +157,13 @@ export class MinuteMonitor {
   }
 
   /** Ends a session, after its last period, and says what may be learned from it. */
-  endSession(session: Session): SessionVerdict {
-    const verdict = {
+  endSession(session: Session): TrainingPlan {
+    const plan = {
       exclusions: exclusionsOf(this.feed, this.incidents.tracked, session),
       feedAlive: this.kept.records > 0,
     };
     this.incidents.endSession(session);
-    return verdict;
+    return plan;
   }
 
   private watchNight(session: Session, period: number, records: number, outside: OutOfSession = []): FeedFault[] {

@@ -40,7 +40,7 @@ function planFor(feed: Feed): Plan {
   return plan;
 }
 
-/** The rules across entities, on the values that the entity layer carried for them. `carried` is in no set order. */
+/** The rules across entities, on the values that the shard carried for them. `carried` is in no set order. */
 export function checkAcross(
   feed: Feed,
   state: AcrossState,

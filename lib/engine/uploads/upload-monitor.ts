@@ -56,14 +56,12 @@ const MASS = { records: 1000, periods: 5 };
 const OLDEST_LATE = 3 * DAY;
 
 const LATE = 'Late, not missing: its absence was judged when its period was sealed.';
-export const INGESTED_LATE = "The monitor's own delay: it was uploaded in time, and ingested after its seal.";
+const INGESTED_LATE = "The monitor's own delay: it was uploaded in time, and ingested after its seal.";
 
 /** Checks on the uploads themselves. They have no twin in a local check, whose files have no arrival times. */
 export class UploadMonitor {
   /** Files that were uploaded after this may not all have been counted yet. */
   countedTo = Infinity;
-  /** Whether upload times say anything of the feed. Under a stored clock they do not. */
-  private readonly live: boolean;
   /** A file counts for the period that lies this long before its upload. */
   private readonly usualAge: number;
   private readonly allowance: number;
@@ -73,11 +71,17 @@ export class UploadMonitor {
     private readonly feed: Feed,
     private readonly state: UploadState,
     private readonly since: number,
+    /** Whether upload times say anything of the feed. Under a stored clock they do not. */
+    private readonly live = feed.settings.deploy.clock === 'schedule',
   ) {
-    const { clock, expectedDelay, grace } = feed.settings.deploy;
-    this.live = clock === 'schedule';
+    const { expectedDelay, grace } = feed.settings.deploy;
     this.usualAge = Math.max(feed.period, durationOf(expectedDelay));
     this.allowance = durationOf(expectedDelay) + durationOf(grace);
+  }
+
+  get hasPending(): boolean {
+    const { unusable, latecomers } = this.state.pending;
+    return unusable.length + latecomers.length > 0;
   }
 
   /** Counts a file for the period whose files were due when it came. */
@@ -119,7 +123,17 @@ export class UploadMonitor {
     if (pending.latecomers.length < LISTED && !habitual && this.feed.isEnabled(check)) {
       const explanation = check === 'late' ? (ownFault ? INGESTED_LATE : LATE) : undefined;
       const detail = 'it came after its period was sealed';
-      pending.latecomers.push({ ...record, time, detected: time, type: 3, check, field: '', detail, explanation });
+      pending.latecomers.push({
+        ...record,
+        time,
+        detected: time,
+        type: 3,
+        check,
+        field: '',
+        detail,
+        explanation,
+        ...(ownFault && { ingestedLate: true }),
+      });
     }
     return ownFault;
   }

@@ -6,7 +6,7 @@ const arn = (service: string, resource: string, example: string) =>
     .string()
     .regex(new RegExp(`^arn:aws[a-z-]*:${service}:[a-z0-9-]*:\\d{12}:${resource}$`), `write an ARN such as ${example}`);
 
-const keyArn = arn('kms', 'key/[\\w-]+', 'arn:aws:kms:us-east-1:111122223333:key/KEY-ID');
+export const keyArn = arn('kms', 'key/[\\w-]+', 'arn:aws:kms:us-east-1:111122223333:key/KEY-ID');
 const prefix = z
   .string()
   .regex(/^(?!\/)[^*?$]*$/, 'write the start of a key, such as bars/, with no leading / and no *, ? or $');

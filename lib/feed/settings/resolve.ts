@@ -75,3 +75,6 @@ export function resolveSettings(...layers: unknown[]): Settings {
   if (problems.length > 0) refuse(problems);
   return complete(parsed.data, written);
 }
+
+/** Settings that an earlier release completed, with the defaults of those that it did not have. */
+export const withDefaults = (stored: Settings): Settings => ({ ...resolveSettings(), ...stored });

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { DAY, durationOf, MINUTE } from '../time.js';
 import { calendarSettings } from './calendar.js';
 import { deploySettings } from './deploy.js';
+import { destinationsSettings } from './destinations.js';
 import {
   adaptiveSettings,
   eventSettings,
@@ -61,6 +62,13 @@ export const settingsSchema = z.strictObject({
   incidents: incidentSettings.prefault({}),
   distortion: distortionSettings.prefault({}),
   repair: repairSettings.prefault({}),
+  destinations: destinationsSettings,
+  keepSessions: z
+    .int()
+    .min(1)
+    .max(20)
+    .default(5)
+    .describe('How many of the latest sessions can be judged again when their rows change.'),
   deploy: deploySettings.prefault({}),
 });
 

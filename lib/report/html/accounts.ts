@@ -3,10 +3,10 @@ import type { Feed } from '../../feed/feed.js';
 import { sum } from '../../feed/lists.js';
 import { cut } from '../../feed/words.js';
 import { rounded } from '../numbers.js';
-import type { SessionDigest } from './digest.js';
 import { type Flag, gravest, gravestFirst } from './flags.js';
 import { LIMITS } from './limits.js';
 import type { PageEntity } from './page-data.js';
+import type { ReportData } from './report-data.js';
 
 interface Account {
   entity: string;
@@ -37,7 +37,7 @@ export class Accounts {
 
   constructor(private readonly feed: Feed) {}
 
-  add({ days, counts, flags }: SessionDigest): DayColumns {
+  add({ days, counts, flags }: ReportData): DayColumns {
     const own = days.entity.map((entity) => this.accountOf(entity));
     for (const [entity] of counts) this.accountOf(entity);
     const blank = () => new Float32Array(this.accounts.size).fill(Number.NaN);

@@ -6,12 +6,12 @@ import { dateOf } from '../../feed/time.js';
 import { counted, withCommas } from '../../feed/words.js';
 import type { Summary } from '../summary.js';
 import { Accounts } from './accounts.js';
-import { type CheckCount, DIGEST_FORMAT, type FiledIncident, type SessionDigest } from './digest.js';
 import { type Flag, gravest, gravestFirst } from './flags.js';
 import { Gallery } from './gallery.js';
 import { LIMITS } from './limits.js';
 import { pageHtml } from './page.js';
 import type { PageData, PageIncident } from './page-data.js';
+import { type CheckCount, type FiledIncident, REPORT_DATA_FORMAT, type ReportData } from './report-data.js';
 import { thinned } from './thin.js';
 import { Timeline } from './timeline.js';
 import { verdictOf } from './verdict.js';
@@ -19,7 +19,7 @@ import { verdictOf } from './verdict.js';
 export interface ReportExtras extends Pick<PageData, 'start'> {
   /** Adds the account of every row, and how the files were read. */
   summary?: Summary;
-  /** Incidents that no digest holds, such as those that were open before the first and never changed. */
+  /** Incidents that no session holds, such as those that were open before the first and never changed. */
   incidents?: readonly Incident[];
 }
 
@@ -48,22 +48,22 @@ export class ReportBuilder {
   }
 
   /** Takes the next session, in order of date. */
-  add(digest: SessionDigest): void {
-    const { format, day } = digest;
-    if (format !== DIGEST_FORMAT) throw new UserError('These results are from another version of feedwatch.');
+  add(data: ReportData): void {
+    const { format, day } = data;
+    if (format !== REPORT_DATA_FORMAT) throw new UserError('These results are from another version of feedwatch.');
     if (this.range && day <= this.range[1]) throw new Error(`The session of ${dateOf(day)} comes out of order.`);
     this.range = [this.range?.[0] ?? day, day];
     this.sessions++;
-    this.records += sum(digest.series.arrivals.map((count) => count ?? 0));
-    this.timeline.add(digest, this.accounts.add(digest));
-    this.gallery.add(digest);
-    this.flags = gravest([...this.flags, ...digest.flags.filter(({ entity }) => !entity)], LIMITS.flagsEach);
-    for (const count of digest.checks) {
+    this.records += sum(data.series.arrivals.map((count) => count ?? 0));
+    this.timeline.add(data, this.accounts.add(data));
+    this.gallery.add(data);
+    this.flags = gravest([...this.flags, ...data.flags.filter(({ entity }) => !entity)], LIMITS.flagsEach);
+    for (const count of data.checks) {
       const { glitches = 0, explained = 0 } = this.checks.get(count.check) ?? {};
       const totals = { glitches: glitches + count.glitches, explained: explained + count.explained };
       this.checks.set(count.check, { ...count, ...totals });
     }
-    for (const incident of digest.incidents) this.note(incident);
+    for (const incident of data.incidents) this.note(incident);
     if (this.incidents.size > 2 * LIMITS.incidents) this.thinIncidents();
   }
 

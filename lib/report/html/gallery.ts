@@ -1,7 +1,7 @@
 import { sum } from '../../feed/lists.js';
-import type { SessionDigest } from './digest.js';
 import { weightOf } from './flags.js';
 import { LIMITS } from './limits.js';
+import type { ReportData } from './report-data.js';
 import type { Sketch } from './sketch.js';
 
 /** A flag takes about as much room as this many numbers. */
@@ -15,7 +15,7 @@ export class Gallery {
   private readonly held: { sketch: Sketch; alert: boolean; weight: number }[] = [];
   private size = 0;
 
-  add({ sketches, incidents }: SessionDigest): void {
+  add({ sketches, incidents }: ReportData): void {
     const alerted = new Set(incidents.flatMap(({ alerted, entities }) => (alerted ? entities.slice(0, 3) : [])));
     for (const sketch of sketches) {
       this.held.push({ sketch, alert: alerted.has(sketch.entity), weight: Math.max(0, ...sketch.flags.map(weightOf)) });

@@ -1,8 +1,8 @@
 import type { Severity } from '../../engine/findings.js';
 import type { Value } from '../numbers.js';
 import type { Summary } from '../summary.js';
-import type { CheckCount, FiledIncident, PeriodSeries } from './digest.js';
 import type { Flag } from './flags.js';
+import type { CheckCount, FiledIncident, PeriodSeries } from './report-data.js';
 import type { Sketch } from './sketch.js';
 
 // What the page is given. Every time in it is the feed's wall clock read as UTC, so the reader's zone plays no part.

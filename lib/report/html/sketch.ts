@@ -20,7 +20,7 @@ export interface Panel {
   tr: number[];
 }
 
-/** A portrait, ready to draw. Plain JSON. */
+/** An entity's session, ready to draw. Plain JSON. */
 export interface Sketch {
   entity: string;
   day: number;
@@ -34,17 +34,17 @@ export interface Sketch {
 
 const MOST = { panels: 4, flags: 60 };
 
-function recordsOf(feed: Feed, { periods }: Session, portraits: readonly EntitySeries[]): Records {
+function recordsOf(feed: Feed, { periods }: Session, entitySeries: readonly EntitySeries[]): Records {
   const { width } = feed;
-  const room = portraits.length * periods;
+  const room = entitySeries.length * periods;
   const [entity, period, values] = [new Uint32Array(room), new Uint16Array(room), new Float64Array(room * width)];
   let count = 0;
-  for (const [i, portrait] of portraits.entries()) {
+  for (const [i, series] of entitySeries.entries()) {
     for (let p = 0; p < periods; p++) {
       let empty = true;
       for (let f = 0; f < width; f++) {
-        values[count * width + f] = portrait.values[p * width + f];
-        empty &&= Number.isNaN(portrait.values[p * width + f]);
+        values[count * width + f] = series.values[p * width + f];
+        empty &&= Number.isNaN(series.values[p * width + f]);
       }
       if (empty) continue;
       entity[count] = i;
@@ -52,18 +52,18 @@ function recordsOf(feed: Feed, { periods }: Session, portraits: readonly EntityS
     }
   }
   const sources = { files: [''], file: new Uint32Array(count), line: new Uint32Array(count) };
-  const entities = portraits.map((portrait) => portrait.entity);
+  const entities = entitySeries.map((series) => series.entity);
   return { count, entities, entity, period, values, ...sources, categories: [], rejections: [] };
 }
 
 const trFeeds = new WeakMap<Feed, Feed>();
 
 /** What TR makes of the same records. It starts afresh, so it says nothing of the session's first one. */
-function trGlitches(feed: Feed, session: Session, portraits: readonly EntitySeries[]): Violation[] {
+function trGlitches(feed: Feed, session: Session, entitySeries: readonly EntitySeries[]): Violation[] {
   const trFeed = trFeeds.get(feed) ?? new Feed({ ...feed.settings, detector: 'tr', groups: [] }, feed.table);
   trFeeds.set(feed, trFeed);
   const shard = new Shard(trFeed, () => false);
-  const { periods } = shard.score(session, 0, session.periods, recordsOf(feed, session, portraits));
+  const periods = shard.score(session, 0, session.periods, recordsOf(feed, session, entitySeries));
   return periods.flatMap(({ violations }) => violations.filter(({ check }) => check === 'tr'));
 }
 
@@ -109,19 +109,19 @@ function fieldsToDraw(feed: Feed, { bands }: EntitySeries, violations: readonly 
 export function sketchesOf(
   feed: Feed,
   session: Session,
-  portraits: readonly EntitySeries[],
+  entitySeries: readonly EntitySeries[],
   violationsOf: (entity: string) => Violation[],
 ): Sketch[] {
-  if (portraits.length === 0) return [];
-  const everyTr = feed.settings.detector === 'tr' ? [] : trGlitches(feed, session, portraits);
-  return portraits.map((portrait) => {
-    const { entity, day } = portrait;
+  if (entitySeries.length === 0) return [];
+  const everyTr = feed.settings.detector === 'tr' ? [] : trGlitches(feed, session, entitySeries);
+  return entitySeries.map((entitySeries) => {
+    const { entity, day } = entitySeries;
     const violations = violationsOf(entity);
     const glitches = violations.filter(({ explanation }) => !explanation);
     const tr = everyTr.filter((glitch) => glitch.entity === entity);
-    const drawn = fieldsToDraw(feed, portrait, violations);
+    const drawn = fieldsToDraw(feed, entitySeries, violations);
     const panels = drawn.map((field) => {
-      const panel = panelOf(feed, portrait, field, drawn);
+      const panel = panelOf(feed, entitySeries, field, drawn);
       const periodsOf = (found: Violation[]) =>
         [
           ...new Set(

@@ -3,9 +3,9 @@ import type { Feed } from '../../feed/feed.js';
 import { MINUTE } from '../../feed/time.js';
 import { rounded } from '../numbers.js';
 import type { DayColumns } from './accounts.js';
-import type { SessionDigest } from './digest.js';
 import { LIMITS } from './limits.js';
 import type { PageData, PageHour, PageMeasure, PageSession, Shares } from './page-data.js';
+import type { ReportData } from './report-data.js';
 
 interface Held {
   session: Omit<PageSession, 'clock' | 'due'>;
@@ -33,7 +33,7 @@ export class Timeline {
 
   constructor(private readonly feed: Feed) {}
 
-  add({ day, series, spoiled, hours }: SessionDigest, columns: DayColumns): void {
+  add({ day, series, spoiled, hours }: ReportData, columns: DayColumns): void {
     this.held.push({ session: { day, series, spoiled }, hours: hours.map((row) => this.hourOf(row)), columns });
     this.weigh(this.held[this.held.length - 1], 1);
     const over = () => Object.entries(this.used).some(([name, used]) => used > LIMITS[name as keyof typeof LIMITS]);

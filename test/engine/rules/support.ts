@@ -57,7 +57,7 @@ export function run(feed, given, { shards = 1, stepwise = false, final = true, r
     const byShard = wholes.map((whole, i) => {
       const own = today.filter(({ entity }) => owners[i](entity));
       const stored = stepwise && { state: whole.save('state'), model: whole.save('model') };
-      const { periods } = whole.scoreSession(session, 0, end, recordsOf(feed, own));
+      const periods = whole.scoreSession(session, 0, end, recordsOf(feed, own));
       if (!stepwise) return periods;
       return periods.map((_, p) => {
         const shard = restored(feed, owners[i], stored);
@@ -65,7 +65,7 @@ export function run(feed, given, { shards = 1, stepwise = false, final = true, r
           feed,
           own.filter(({ period }) => period === p),
         );
-        const [result] = shard.score(session, p, p + 1, records).periods;
+        const [result] = shard.score(session, p, p + 1, records);
         stored.state = shard.save('state');
         return JSON.parse(JSON.stringify(result));
       });

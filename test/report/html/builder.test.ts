@@ -4,8 +4,8 @@ import { listFiles } from '../../../lib/read/list-files.js';
 import { Intake } from '../../../lib/replay/intake.js';
 import { Replay } from '../../../lib/replay/replay.js';
 import { ReportBuilder } from '../../../lib/report/html/builder.js';
-import { digestOf } from '../../../lib/report/html/digest.js';
 import { LIMITS } from '../../../lib/report/html/limits.js';
+import { reportDataOf } from '../../../lib/report/html/report-data.js';
 import { writeSimulation } from '../../../lib/simulate/write.js';
 import { scratch } from '../../support/command.js';
 import { column, saved, tour, useBrowser, visit } from './browser.js';
@@ -21,7 +21,7 @@ function built(feed, digests) {
 
 async function replayed(feed, paths) {
   const intake = await Intake.of(feed, listFiles([paths.bars]), { workers: 1 });
-  const replay = new Replay(intake, { portray: () => ['101'] });
+  const replay = new Replay(intake, { draw: () => ['101'] });
   const results = [];
   for await (const result of replay.sessions()) results.push(result);
   await intake.close();
@@ -33,7 +33,7 @@ describe('digests of a replay', () => {
   let paths = null;
   let results = null;
   let ranking = null;
-  const digests = (of = results) => of.map((result) => digestOf(feed, result));
+  const digests = (of = results) => of.map((result) => reportDataOf(feed, result));
   beforeAll(async () => {
     const faults = [
       { kind: 'outage', session: -1, at: '11:00', minutes: 10 },
@@ -86,7 +86,7 @@ describe('digests of a replay', () => {
       periods,
       hours: [],
       days: [],
-      portraits: [],
+      entitySeries: [],
       explained: [],
       glitches: [...periods.flatMap(({ glitches }) => glitches), late],
       incidents: periods.flatMap(({ incidents }) => incidents),

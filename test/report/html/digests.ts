@@ -2,7 +2,7 @@ import { hoursOf } from '../../../lib/feed/calendar.js';
 import { Feed } from '../../../lib/feed/feed.js';
 import { resolveSettings } from '../../../lib/feed/settings/resolve.js';
 import { dayOf } from '../../../lib/feed/time.js';
-import { DIGEST_FORMAT } from '../../../lib/report/html/digest.js';
+import { REPORT_DATA_FORMAT } from '../../../lib/report/html/report-data.js';
 
 export const barFeed = (settings = {}) => new Feed(resolveSettings(settings));
 
@@ -82,7 +82,7 @@ export function* generatedDigests(feed, { stocks, sessions }) {
     const incidents = [0, 1, 2, 3, 4].map(incident);
     const counts = entity.filter(() => random() < 0.4).map((id) => [id, CHECKS[below(4)], 1 + below(3)]);
     yield {
-      format: DIGEST_FORMAT,
+      format: REPORT_DATA_FORMAT,
       day,
       spoiled: [],
       counts,

@@ -13,9 +13,9 @@ import type { Range } from './time-axis.js';
 const LEAST_CONTEXT = { periods: 30, sessionsOfHours: 5 };
 
 /** What an incident did to the arrivals, if anything. */
-export function arrivalKind({ kind, explanation }: PageIncident): Stretch['kind'] | undefined {
+export function arrivalKind({ kind, cause }: PageIncident): Stretch['kind'] | undefined {
   if (/late|delay/.test(kind)) return 'late';
-  if (kind === 'arrival-rate' || explanation.includes('time zone')) return 'shifted';
+  if (kind === 'arrival-rate' || cause === 'clock') return 'shifted';
   return kind === 'outage' || kind === 'silent' ? 'missing' : undefined;
 }
 

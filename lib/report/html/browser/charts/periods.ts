@@ -1,6 +1,6 @@
 import { areaY, dot, lineY, type Markish, rect, ruleX } from '@observablehq/plot';
 import type { Value } from '../../../numbers.js';
-import type { PeriodSeries } from '../../digest.js';
+import type { PeriodSeries } from '../../report-data.js';
 import { compactText, roughText, spanText } from '../format.js';
 import type { Report } from '../report.js';
 import { chart, DASHED, hover, INK, type Key, MARGIN, wholeTicks } from './chart.js';

@@ -1,3 +1,5 @@
+import { median } from '../../../../feed/lists.js';
+
 /** Values whose largest is this many times their median would flatten the rest on an even scale. */
 const SKEWED = 12;
 const MOST_DECADES = 5;
@@ -5,8 +7,8 @@ const MOST_DECADES = 5;
 /** A scale that is logarithmic but for the stretch next to zero, if the values call for one. */
 export function skewedScale(values: readonly number[]) {
   const positive = values.filter((value) => value > 0).sort((a, b) => a - b);
-  const [least, median, most] = [positive[0], positive[positive.length >> 1], positive[positive.length - 1]];
-  if (!(most > SKEWED * median) || values.some((value) => value < 0)) return undefined;
+  const [least, most] = [positive[0], positive[positive.length - 1]];
+  if (!(most > SKEWED * median(positive)) || values.some((value) => value < 0)) return undefined;
   const top = Math.floor(Math.log10(2 * most));
   const bottom = Math.max(Math.floor(Math.log10(least)), top - MOST_DECADES + 1);
   const powers = Array.from({ length: top - bottom + 1 }, (_, i) => 10 ** (bottom + i));

@@ -13,7 +13,12 @@ const NAMED = 4;
 export function stateText({ started, detected, resolved, resolution }: PageIncident): string {
   if (resolved === undefined) return 'Still open';
   if (resolved === detected) return 'One-off';
-  const ends = { recovered: 'Lasted', 'new normal': 'New normal after', retired: 'Retired after' };
+  const ends = {
+    recovered: 'Lasted',
+    'new normal': 'New normal after',
+    retired: 'Retired after',
+    corrected: 'Corrected after',
+  };
   return `${ends[resolution ?? 'recovered']} ${lengthText(resolved - started)}`;
 }
 

@@ -1,0 +1,172 @@
+import { basename, dirname, relative, resolve } from 'node:path';
+import { crc32 } from 'node:zlib';
+import { categoryCode } from '../feed/hash.js';
+import { STANDARD_INPUT } from '../feed/rows.js';
+import type { ListedFile } from '../read/list-files.js';
+import { memo } from '../read/memo.js';
+import { isUrl } from '../read/sources.js';
+import { type FileCursor, readingChecksum } from '../read/unread.js';
+import type { Key, Runtime } from '../runtime/ports.js';
+import { putStowed, stow, valuesOf } from '../runtime/store/blobs.js';
+import { type Name, readValue, updateDocument } from '../runtime/store/documents.js';
+import { sortable } from '../runtime/store/items.js';
+
+/** A file that has not been read as it now is, with what was read of it before. */
+export interface ChangedFile extends ListedFile {
+  cursor?: FileCursor;
+}
+
+/** An entry's numbers. Paths are kept as hashes: of the whole, of the last two names, of the last, and of the folder. */
+enum Slot {
+  path,
+  tail,
+  name,
+  folder,
+  version,
+  changed,
+  cursor,
+}
+
+const CURSOR_KEYS = ['content', 'rows', 'from', 'through', 'readable', 'rejected'] as const;
+const WIDTH = Slot.cursor + CURSOR_KEYS.length;
+
+/** Beyond this many files the oldest are forgotten, down to the second figure. */
+const FILES = { most: 150_000, afterForgetting: 100_000 };
+/** Changes are added to the store as they come, and joined once there are this many. */
+const MOST_PIECES = 100;
+
+const PIECES = 'files';
+/** For each folder's hash, the time up to which its files have been read and forgotten. */
+const FORGOTTEN: Name<[number, number][]> = { pk: 'files/forgotten', lasting: true };
+
+/** Which files have been read, and how far. */
+export class FileIndex {
+  /** Each path's place in `numbers`. */
+  private readonly places = new Map<number, number>();
+  private numbers = new Float64Array(1024 * WIDTH);
+  private readonly unsaved = new Set<number>();
+
+  private constructor(
+    private readonly runtime: Runtime,
+    private readonly folder: string,
+    private readonly forgotten: Map<number, number>,
+    private pieces: Key[],
+  ) {}
+
+  /** Paths count from `folder`, so that the state and the files can be moved together. */
+  static async read(runtime: Runtime, folder: string): Promise<FileIndex> {
+    const items = await runtime.store.query(PIECES);
+    const index = new FileIndex(
+      runtime,
+      resolve(folder),
+      new Map(await readValue(runtime, FORGOTTEN)),
+      items.map(({ pk, sk }) => ({ pk, sk })),
+    );
+    for (const bytes of await valuesOf(runtime, items)) {
+      const numbers = new Float64Array(new Uint8Array(bytes ?? []).buffer);
+      for (let at = 0; at < numbers.length; at += WIDTH) index.set(numbers.subarray(at, at + WIDTH));
+    }
+    return index;
+  }
+
+  /** Those of some files that are new or have changed. With `isWhole`, they are all that there is, so moves show. */
+  changed(files: readonly ListedFile[], isWhole = true): ChangedFile[] {
+    const { places, numbers } = this;
+    const listed = new Set<number>();
+    const changed = files.flatMap((file): ChangedFile | [] => {
+      const at = places.get(this.hashOf(file.path));
+      if (at === undefined) return this.isForgotten(file) ? [] : file;
+      listed.add(at);
+      return numbers[at + Slot.version] === this.versionOf(file) ? [] : { ...file, cursor: this.cursorAt(at) };
+    });
+    if (!isWhole || changed.every(({ cursor }) => cursor) || listed.size === places.size) return changed;
+
+    // A new path may be a file that was moved or copied. If it is not, its rows will not match the cursor, and all are read.
+    const gone = new Map<number, number>();
+    for (const at of places.values())
+      if (!listed.has(at)) for (const slot of [Slot.name, Slot.tail]) gone.set(numbers[at + slot], at);
+    return changed.map((file) => {
+      const [tail, name] = endsOf(file.path);
+      const at = gone.get(tail) ?? gone.get(name);
+      const cursor = file.cursor || at === undefined ? undefined : this.cursorAt(at);
+      return cursor ? { ...file, cursor: { ...cursor, isGuess: true } } : file;
+    });
+  }
+
+  /** Notes that a file has been read. Unless it `isDone`, it counts as changed until it is noted again. */
+  note(file: ListedFile, cursor: FileCursor | undefined, isDone = true): void {
+    const { path, changed } = file;
+    const version = isDone ? this.versionOf(file) : Number.NaN;
+    const read = CURSOR_KEYS.map((key) => cursor?.[key] ?? Number.NaN);
+    this.unsaved.add(
+      this.set([this.hashOf(path), ...endsOf(path), this.hashOf(dirname(path)), version, changed, ...read]),
+    );
+  }
+
+  async save(joins = this.pieces.length >= MOST_PIECES): Promise<void> {
+    const { runtime, pieces, places } = this;
+    if (this.unsaved.size === 0) return;
+    const isFull = places.size > FILES.most;
+    if (isFull) await this.forgetOldest();
+    const key = { pk: PIECES, sk: sortable(Number(pieces.at(-1)?.sk ?? 0) + 1) };
+    const numbers = this.entriesAt(joins || isFull ? [...places.values()] : [...this.unsaved]);
+    await putStowed(runtime, [stow(runtime, key, new Uint8Array(numbers.buffer))]);
+    this.unsaved.clear();
+    if (joins || isFull) await runtime.store.delete(pieces.splice(0));
+    pieces.push(key);
+  }
+
+  private async forgetOldest(): Promise<void> {
+    const { numbers, places, forgotten } = this;
+    const kept = [...places.values()].sort((a, b) => numbers[a + Slot.changed] - numbers[b + Slot.changed]);
+    for (const at of kept.splice(0, kept.length - FILES.afterForgetting))
+      forgotten.set(numbers[at + Slot.folder], numbers[at + Slot.changed]);
+    await updateDocument(this.runtime, FORGOTTEN, () => [...forgotten]);
+    const entries = this.entriesAt(kept);
+    places.clear();
+    for (let at = 0; at < entries.length; at += WIDTH) this.set(entries.subarray(at, at + WIDTH));
+  }
+
+  private isForgotten({ path, changed }: ListedFile): boolean {
+    return this.forgotten.size > 0 && changed <= (this.forgotten.get(this.hashOf(dirname(path))) ?? -Infinity);
+  }
+
+  private entriesAt(places: readonly number[]): Float64Array {
+    const entries = new Float64Array(places.length * WIDTH);
+    for (const [i, at] of places.entries()) entries.set(this.numbers.subarray(at, at + WIDTH), i * WIDTH);
+    return entries;
+  }
+
+  private set(entry: ArrayLike<number>): number {
+    const at = this.places.get(entry[Slot.path]) ?? this.places.size * WIDTH;
+    if (at === this.numbers.length) {
+      const larger = new Float64Array(2 * at);
+      larger.set(this.numbers);
+      this.numbers = larger;
+    }
+    this.numbers.set(entry, at);
+    this.places.set(entry[Slot.path], at);
+    return at;
+  }
+
+  private cursorAt(at: number): FileCursor | undefined {
+    const [content, rows, from, through, readable, rejected] = this.numbers.subarray(at + Slot.cursor, at + WIDTH);
+    return Number.isNaN(rows) ? undefined : { content, rows, from, through, readable, rejected };
+  }
+
+  private readonly folders = memo((folder: string) => relative(this.folder, folder));
+
+  private hashOf(path: string): number {
+    if (isUrl(path) || path === STANDARD_INPUT) return categoryCode(path);
+    return categoryCode(`${this.folders(dirname(path))}/${basename(path)}`);
+  }
+
+  private versionOf({ size, version }: ListedFile): number {
+    return crc32(`${size} ${version}`, readingChecksum(this.runtime.feed));
+  }
+}
+
+const endsOf = (path: string): [tail: number, name: number] => [
+  categoryCode(`${basename(dirname(path))}/${basename(path)}`),
+  categoryCode(basename(path)),
+];
