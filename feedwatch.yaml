@@ -3,14 +3,18 @@
 name: feedwatch
 calendar: nyse
 
+# docs/destinations.md has Teams, PagerDuty, webhooks and routes.
+# destinations:
+#   data-team:
+#     type: slack
+#     url: { env: SLACK_URL, secret: feedwatch/slack-webhook }
+
 deploy:
   # A minute's files are due this long after the minute ends.
   expectedDelay: 15s
 
   # email:
   #   to: [oncall@example.com]
-  # slack:
-  #   secretName: feedwatch/slack-webhook
 
   # To watch a bucket that you already have:
   # bucket:

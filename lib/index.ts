@@ -2,7 +2,8 @@
 import { buckets } from './cli/buckets.js';
 import { checkFiles as check } from './replay/check.js';
 
-export type { Alert, Cause, Incident, Severity, Violation } from './engine/findings.js';
+export type { Cause } from './engine/diagnose/causes.js';
+export type { Alert, Incident, Severity, Violation } from './engine/findings.js';
 export type { HourRow } from './engine/monitor/hours.js';
 export type { EntityRow } from './engine/monitor/ledger.js';
 export { UserError } from './feed/errors.js';

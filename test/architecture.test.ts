@@ -39,3 +39,10 @@ it('has an engine that reads no clock and draws no random number', () => {
   const impure = /Date\.now|new Date\(\)|performance\.now|Math\.random|process\./;
   expect(sources.filter((path) => partOf(path) === 'engine' && impure.test(readFileSync(path, 'utf8')))).toEqual([]);
 });
+
+it('has the SDK in the AWS adapter alone', () => {
+  const users = sources.filter((path) => readFileSync(path, 'utf8').includes("from '@aws-sdk"));
+  expect(new Set(users.map((path) => relative(ROOT, dirname(path))))).toEqual(
+    new Set([join('lib', 'adapters', 'aws')]),
+  );
+});

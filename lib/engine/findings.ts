@@ -1,3 +1,5 @@
+import type { Cause } from './diagnose/causes.js';
+
 export type Severity = 'info' | 'warning' | 'critical';
 export const SEVERITIES: readonly Severity[] = ['info', 'warning', 'critical'];
 export const isAtLeast = (severity: Severity, floor: Severity): boolean =>
@@ -32,34 +34,6 @@ export interface Violation {
   /** Set where it stands for a run of periods, which began earlier and lasts until the `RunEnd` with this id. */
   run?: { id: string; since: number };
 }
-
-/** What is wrong with the data. */
-export const CAUSES = [
-  'missing',
-  'frozen',
-  'replayed',
-  'twin',
-  'zeros',
-  'empty',
-  'placeholder',
-  'invalid',
-  'duplicates',
-  'scale',
-  'shift',
-  'precision',
-  'cumulative',
-  'clock',
-  'schema',
-  'split',
-  'spike',
-  'noise',
-  'unreadable',
-  'late',
-  'mismatch',
-  'unknown',
-] as const;
-
-export type Cause = (typeof CAUSES)[number];
 
 export interface Incident {
   /** Stable across retries and replays. A pager deduplicates on it. */

@@ -3,11 +3,12 @@
 import { Habit } from './adaptive/habit.js';
 import { ShiftState } from './adaptive/level-shifts.js';
 import { RunState } from './adaptive/runs.js';
+import type { Cause } from './diagnose/causes.js';
 import { episodeBlockOf } from './entity/entity.js';
 import type { TrainingPlan } from './entity/training.js';
 import { episodeKey, type Symptom, Trait } from './episodes/episode.js';
 import { newEpisodeState, Phase, Slot } from './episodes/machine.js';
-import type { Cause, Incident } from './findings.js';
+import type { Incident } from './findings.js';
 import { INCIDENTS } from './incidents/thresholds.js';
 import { type Member, newTracked, type Tracked } from './incidents/tracked.js';
 import { type MinuteState, newMinuteState, type PeriodOutcome } from './monitor/minute-monitor.js';

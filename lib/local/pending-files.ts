@@ -1,4 +1,3 @@
-import { existsSync } from 'node:fs';
 import { messageOf } from '../feed/errors.js';
 import { MINUTE, SECOND } from '../feed/time.js';
 import { MAX_FILE_BYTES, sizeText } from '../read/limits.js';
@@ -11,24 +10,33 @@ import type { Content, Runtime } from '../runtime/ports.js';
 import { hashOf } from '../runtime/store/format.js';
 import type { ChangedFile, FileIndex } from './file-index.js';
 
-/** How long a file must have been left alone: to be read at all, for a last line without its line end, and to be refused. */
-export const QUIET = { toRead: 2 * SECOND, lastLine: 30 * SECOND, toRefuse: 2 * MINUTE };
+/** How long a file must have been left alone before something is done with it. */
+export const QUIET = {
+  toRead: 2 * SECOND,
+  /** To take a last line that has no line end. A writer that is known to append may sit on the rest of it for long. */
+  lastLine: 30 * SECOND,
+  lastLineOfGrowing: 15 * MINUTE,
+  toRefuse: 2 * MINUTE,
+};
 /** A file that keeps growing is read again this often, and before each seal. */
 const REREAD_EVERY = MINUTE;
 
-interface Waiting {
+interface Pending {
   file: ChangedFile;
-  /** When this version was first seen, and when the file was last read. */
+  /** When this version came, and when the file was last read. */
   seen: number;
   read: number;
+  isGrowing: boolean;
   /** For how long this version had been left alone when it was last read, if it has been. */
   quiet?: number;
+  /** The file's length when it was last read, if it then had no line end. */
+  bareAt?: number;
 }
 
 /** The files that have come or changed, from when they are seen until they have been read whole. */
 export class PendingFiles {
-  private readonly waiting = new Map<string, Waiting>();
-  /** Set once a file has turned out to be finished without a line end, so that the feed's others may be too. */
+  private readonly pending = new Map<string, Pending>();
+  /** Whether the latest last line without a line end turned out to be whole, so that the next is likely to be. */
   private endsBare = false;
 
   constructor(
@@ -43,82 +51,81 @@ export class PendingFiles {
     const now = this.runtime.clock.now();
     let unseen = 0;
     for (const file of this.index.changed(files, isWhole)) {
-      const known = this.waiting.get(file.path);
+      const known = this.pending.get(file.path);
       if (known?.file.version === file.version && known.file.size === file.size) continue;
+      const isGrowing = file.cursor !== undefined && !file.cursor.isGuess;
+      const read = known?.read ?? (isGrowing ? now : -Infinity);
       // The system's own time of the change counts, unless its clock is ahead.
-      this.waiting.set(file.path, {
-        file,
-        seen: Math.min(now, file.changed),
-        read: known?.read ?? (file.cursor ? now : -Infinity),
-      });
+      this.pending.set(file.path, { file, seen: Math.min(now, file.changed), read, isGrowing, bareAt: known?.bareAt });
       unseen++;
     }
     return unseen;
   }
 
-  /** Ingests those that are ready or, `beforeSeal`, all that they hold by now. Returns whether any are left to try again at once. */
+  /** Ingests those that are ready or, `beforeSeal`, all that they hold by now. Returns whether to call it again at once. */
   async ingest(beforeSeal: boolean): Promise<boolean> {
-    const { runtime, index, waiting } = this;
+    const { runtime, index, pending } = this;
     const now = runtime.clock.now();
-    const isDue = ({ seen, read, quiet }: Waiting) => {
+    const isDue = (one: Pending) => {
+      const { seen, read, quiet } = one;
       if (quiet === undefined) return beforeSeal || (now - seen >= QUIET.toRead && now - read >= REREAD_EVERY);
-      return (
-        [QUIET.lastLine, QUIET.toRefuse].some((wait) => quiet < wait && now - seen >= wait) ||
-        (beforeSeal && this.endsBare && quiet < QUIET.lastLine)
-      );
+      return [this.lastLineWait(one, beforeSeal), QUIET.toRefuse].some((wait) => quiet < wait && now - seen >= wait);
     };
-    const jobs = [...waiting.values()].filter(isDue).map((one) => this.jobOf(one, now - one.seen, beforeSeal));
+    const jobs = [...pending.values()].filter(isDue).map((one) => this.jobOf(one, now, beforeSeal));
     if (jobs.length === 0) return false;
     const { failed, cursors } = await ingest(runtime, jobs);
-    for (const job of jobs.filter((one) => !failed.includes(one))) {
-      const { waiting: one, isCut, isGone } = job;
-      const cursor = cursors.get(job) ?? one.file.cursor;
-      const isDone = isGone || !(isCut || (job.mayGrow && Number.isNaN(cursors.get(job)?.content)));
-      index.note(one.file, cursor, isDone);
-      if (isDone) waiting.delete(one.file.path);
-      else Object.assign(one, { file: { ...one.file, cursor }, read: now, quiet: now - one.seen });
+    const again = new Set(failed);
+    for (const job of jobs.filter((one) => !again.has(one))) {
+      const { source, isCut, isGone, mayGrow } = job;
+      const cursor = cursors.get(job) ?? source.file.cursor;
+      const isDone = isGone || !(isCut || (mayGrow && Number.isNaN(cursors.get(job)?.content)));
+      if (!isGone) index.note(source.file, cursor, isDone);
+      if (isDone) pending.delete(source.file.path);
+      else Object.assign(source, { file: { ...source.file, cursor }, read: now, quiet: now - source.seen });
     }
     await index.save();
     return failed.length > 0 && failed.length < jobs.length;
   }
 
-  private jobOf(waiting: Waiting, quiet: number, beforeSeal: boolean) {
-    const { file, seen } = waiting;
+  private lastLineWait({ isGrowing }: Pending, beforeSeal: boolean): number {
+    if (beforeSeal && this.endsBare) return QUIET.toRead;
+    return isGrowing ? QUIET.lastLineOfGrowing : QUIET.lastLine;
+  }
+
+  private jobOf(source: Pending, now: number, beforeSeal: boolean) {
+    const { file, seen } = source;
     const { path, size, version, cursor } = file;
-    const isLocal = !isUrl(path);
-    const takesLastLine = !isLocal || quiet >= (beforeSeal && this.endsBare ? QUIET.toRead : QUIET.lastLine);
-    // What is read of a version can grow, and each such read must rank after the one before.
-    const sequencer = String(this.runtime.clock.now());
+    const quiet = now - seen;
+    // More of one version may be read later, and that must rank after this.
+    const delivery: Delivery = [
+      hashOf(`${path} ${version} ${size} ${source.quiet}`),
+      path,
+      seen,
+      String(Math.round(now)),
+    ];
     const job = {
-      waiting,
-      cursor,
-      bytes: size,
-      delivery: [
-        hashOf(path, version, String(size), String(waiting.quiet)),
-        path,
-        seen,
-        sequencer,
-      ] satisfies Delivery as Delivery,
+      ...{ source, cursor, delivery, bytes: size, maxBytes: MAX_FILE_BYTES, isCut: false, isGone: false },
       isReference: this.isReference(path),
-      mayGrow: isLocal && quiet < QUIET.toRefuse,
-      maxBytes: MAX_FILE_BYTES,
-      isCut: false,
-      isGone: false,
+      mayGrow: !isUrl(path) && quiet < QUIET.toRefuse,
       read: async (): Promise<Content> => {
         if (size > MAX_FILE_BYTES) return { refused: `it is over the limit of ${sizeText(MAX_FILE_BYTES)}; split it` };
-        if (!isLocal) return { bytes: await (await this.sources.buckets).read(path) };
-        job.isGone = !existsSync(path);
-        // Writers often write under another name, and rename the file when it is whole.
-        if (job.isGone) return { ignored: true };
+        if (isUrl(path)) return { bytes: await (await this.sources.buckets).read(path) };
+        let bytes: Buffer;
         try {
-          const bytes = bytesOf(file);
-          const whole = wholeLines(bytes);
-          this.endsBare ||= takesLastLine && whole.length < bytes.length;
-          job.isCut = !takesLastLine && whole.length < bytes.length;
-          return { bytes: job.isCut ? whole : bytes };
+          bytes = bytesOf(file);
         } catch (error) {
-          return { refused: messageOf(error) };
+          // Writers often write under another name, and rename the file when it is whole.
+          job.isGone = (error as NodeJS.ErrnoException).code === 'ENOENT';
+          return job.isGone ? { ignored: true } : { refused: messageOf(error) };
         }
+        const whole = wholeLines(bytes);
+        const isBare = whole.length < bytes.length;
+        const { bareAt = Infinity } = source;
+        if (bareAt < bytes.length) this.endsBare = /[\r\n]/.test(String.fromCharCode(bytes[bareAt]));
+        else if (isBare && quiet >= this.lastLineWait(source, false)) this.endsBare = true;
+        source.bareAt = isBare ? bytes.length : undefined;
+        job.isCut = isBare && quiet < this.lastLineWait(source, beforeSeal);
+        return { bytes: job.isCut ? whole : bytes };
       },
     };
     return job;

@@ -1,5 +1,6 @@
+import { CAUSE_NAMES } from '../engine/diagnose/causes.js';
 import type { Alert } from '../engine/findings.js';
-import { CAUSES, isAtLeast } from '../engine/findings.js';
+import { isAtLeast } from '../engine/findings.js';
 import { UserError } from '../feed/errors.js';
 import type { Feed } from '../feed/feed.js';
 import type { DestinationSettings, RouteSettings } from '../feed/settings/destinations.js';
@@ -20,7 +21,7 @@ export interface Destination extends DestinationSettings {
 /** A route that could never match would lose alerts without a word. */
 function routeMistakes({ table }: Pick<Feed, 'table'>, { causes = [], attributes = {} }: RouteSettings): string[] {
   const mistakes = causes.flatMap((cause) =>
-    CAUSES.some((known) => known === cause) ? [] : `causes: ${notAmong(cause, [...CAUSES])}`,
+    CAUSE_NAMES.some((known) => known === cause) ? [] : `causes: ${notAmong(cause, CAUSE_NAMES)}`,
   );
   for (const [name, wanted] of Object.entries(attributes)) {
     const values = [

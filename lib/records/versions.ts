@@ -57,8 +57,11 @@ export function latestVersions(batches: readonly RecordBatch[], feed: Feed, sess
   return gather(batches, feed, row, rejection);
 }
 
-/** The rows of `batch` that `other` lacks, where rows are the same if their file, entity, time and values are. */
-export function without(batch: RecordBatch, other: RecordBatch, feed: Feed): RecordBatch {
+/**
+ * The rows of `batch` that `other` lacks, where rows are the same if their file, entity, time and values are.
+ * A row of `other` stands for `each` of them.
+ */
+export function without(batch: RecordBatch, other: RecordBatch, feed: Feed, each = 1): RecordBatch {
   const { width } = feed;
   const rowOf = ({ deliveries, delivery, time, entities, entity, values }: RecordBatch, at: number) =>
     `${deliveries[delivery[at]][1]}\n${entities[entity[at]]}\n${time[at]} ${Buffer.from(values.buffer, values.byteOffset + 8 * at * width, 8 * width).toString('latin1')}`;
@@ -70,8 +73,8 @@ export function without(batch: RecordBatch, other: RecordBatch, feed: Feed): Rec
     counts.set(identity, count);
     return count;
   };
-  for (let at = 0; at < other.time.length; at++) add(rowOf(other, at), 1);
-  for (const rejection of other.rejections) add(rejectionOf(rejection), 1);
+  for (let at = 0; at < other.time.length; at++) add(rowOf(other, at), each);
+  for (const rejection of other.rejections) add(rejectionOf(rejection), each);
   return gather(
     [batch],
     feed,

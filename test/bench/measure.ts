@@ -6,18 +6,23 @@ export const BUILD = resolve(ROOT, process.env.FEEDWATCH_BUILD ?? 'dist');
 export const COMMAND = resolve(BUILD, 'feedwatch.js');
 
 // Loaded ahead of the program, to tell its peak memory and processor time as it exits.
-const PROBE = `import { isMainThread } from 'node:worker_threads';
+const PROBE_CODE = `import { isMainThread } from 'node:worker_threads';
   if (isMainThread) process.on('exit', () => console.error('usage', JSON.stringify(process.resourceUsage())));`;
+
+export const PROBE = `data:text/javascript,${encodeURIComponent(PROBE_CODE)}`;
+
+export function usageIn(stderr) {
+  const usage = JSON.parse(/^usage (.*)$/m.exec(stderr)[1]);
+  return { cpu: (usage.userCPUTime + usage.systemCPUTime) / 1e6, megabytes: usage.maxRSS / 1024 };
+}
 
 /** Runs a Node program to its end, as a user would. */
 export function measure(args, options = {}) {
-  const probe = `data:text/javascript,${encodeURIComponent(PROBE)}`;
   const started = performance.now();
-  const run = spawnSync(process.execPath, ['--import', probe, ...args.map(String)], { encoding: 'utf8', ...options });
+  const run = spawnSync(process.execPath, ['--import', PROBE, ...args.map(String)], { encoding: 'utf8', ...options });
   const seconds = (performance.now() - started) / 1000;
   if (run.status !== 0) throw new Error(`${args.join(' ')} failed:\n${run.stderr}`);
-  const usage = JSON.parse(/^usage (.*)$/m.exec(run.stderr)[1]);
-  return { seconds, cpu: (usage.userCPUTime + usage.systemCPUTime) / 1e6, megabytes: usage.maxRSS / 1024 };
+  return { seconds, ...usageIn(run.stderr) };
 }
 
 export const feedwatch = (...args) => measure([COMMAND, ...args]);

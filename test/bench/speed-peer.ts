@@ -6,8 +6,11 @@ import { feedwatch, measure, medians, printTable, ROOT } from './measure.js';
 import { printProfile } from './speed-profile.js';
 
 export const REAL_BARS = join(ROOT, '../shared/data/us-2018/bars');
-const BASELINE = join(ROOT, '../shared/yardstick/duckdb-baseline.mjs');
+export const BASELINE = join(ROOT, '../shared/yardstick/duckdb-baseline.mjs');
 const ROUNDS = 7;
+
+export const installDuckDb = (cwd) =>
+  execSync('npm install --prefix . --no-audit --no-fund @duckdb/node-api', { cwd, stdio: 'ignore' });
 
 /** `feedwatch check` beside the paper's checks as SQL on DuckDB. Neither the bars nor the SQL are part of the project. */
 export function duckdb(folder) {
@@ -20,7 +23,7 @@ export function duckdb(folder) {
   for (const name of readdirSync(REAL_BARS)) {
     writeFileSync(join(bars, basename(name, '.gz')), gunzipSync(readFileSync(join(REAL_BARS, name))));
   }
-  execSync('npm install --prefix . --no-audit --no-fund @duckdb/node-api', { cwd: folder, stdio: 'ignore' });
+  installDuckDb(folder);
   const runs = medians(ROUNDS, [
     () => feedwatch('check', bars, '--out', join(folder, 'ours')),
     () => measure([BASELINE, bars, 'theirs'], { cwd: folder }),

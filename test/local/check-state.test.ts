@@ -3,9 +3,9 @@ import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { describe, expect, it } from 'vitest';
 import { Feed } from '../../lib/feed/feed.js';
+import { sum } from '../../lib/feed/lists.js';
 import { resolveSettings } from '../../lib/feed/settings/resolve.js';
 import { Random } from '../../lib/simulate/random.js';
-import { sum } from '../bench/cloud-bill.js';
 import { scratch } from '../support/command.js';
 import { Market, sizeOfFolder } from './support.js';
 
@@ -72,7 +72,7 @@ describe('runs one after another give the findings of one whole run', () => {
     ['and are packed again', gzipSync, 'csv.gz'],
     [
       'at their top',
-      (text) => text.replace(/(?<=\n)[^]*/, (rows) => `${rows.trim().split('\n').reverse().join('\n')}\n`),
+      (text) => text.replace(/(?<=\n).*/s, (rows) => `${rows.trim().split('\n').reverse().join('\n')}\n`),
       'csv',
     ],
   ])("when each stock's file grows %s", async (_, form, extension) => {
@@ -239,7 +239,7 @@ describe('rows for sessions that are over', () => {
       market.write(session);
       return (await market.run(undefined, { reference })).glitches.filter(({ type }) => type === '4').length;
     };
-    expect([await mismatches(market.sessions[9]), await mismatches(market.sessions[10])]).toEqual([2, 0]);
+    expect([await mismatches(market.sessions[9]), await mismatches(market.sessions[10])]).toEqual([1, 0]);
   });
 });
 

@@ -5,10 +5,10 @@ import { join } from 'node:path';
 import { csvParse } from 'd3-dsv';
 import { StateFolder } from '../../lib/adapters/local/state-folder.js';
 import { Feed } from '../../lib/feed/feed.js';
+import { sum } from '../../lib/feed/lists.js';
 import { resolveSettings } from '../../lib/feed/settings/resolve.js';
-import { checkFiles } from '../../lib/index.js';
 import { checkWithState } from '../../lib/local/check-state.js';
-import { sum } from '../bench/cloud-bill.js';
+import { checkFiles } from '../../lib/replay/check.js';
 import { Scenario } from '../runtime/support/scenario.js';
 import { BUILD, scratch } from '../support/command.js';
 

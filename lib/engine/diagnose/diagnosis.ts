@@ -1,8 +1,9 @@
 import type { Feed } from '../../feed/feed.js';
 import { median } from '../../feed/lists.js';
 import type { Episode, Symptom } from '../episodes/episode.js';
-import type { Cause, Severity } from '../findings.js';
+import type { Severity } from '../findings.js';
 import { countBy } from '../monitor/order.js';
+import type { Cause } from './causes.js';
 
 /** What an incident's episodes say. */
 export interface Evidence {

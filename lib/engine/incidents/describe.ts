@@ -1,6 +1,7 @@
 import type { Feed } from '../../feed/feed.js';
 import { capitalised } from '../../feed/words.js';
-import { diagnose, traitsOf } from '../diagnose/diagnose.js';
+import { traitsOf } from '../diagnose/causes.js';
+import { diagnose } from '../diagnose/diagnose.js';
 import { type Evidence, listed } from '../diagnose/diagnosis.js';
 import { formatEntities } from '../diagnose/format-entities.js';
 import { type Episode, isShowing } from '../episodes/episode.js';

@@ -1,6 +1,6 @@
 import type { Session } from '../../feed/calendar.js';
 import type { Feed } from '../../feed/feed.js';
-import { traitsOf } from '../diagnose/diagnose.js';
+import { traitsOf } from '../diagnose/causes.js';
 import type { Episode } from '../episodes/episode.js';
 import { gravePeriods } from '../episodes/thresholds.js';
 import { type Alert, type Incident, isAtLeast, tellsOfAbsence } from '../findings.js';

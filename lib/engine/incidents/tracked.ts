@@ -1,6 +1,7 @@
+import type { Cause } from '../diagnose/causes.js';
 import type { Diagnosis } from '../diagnose/diagnosis.js';
 import { type Episode, isShowing, type Symptom } from '../episodes/episode.js';
-import type { Cause, Incident, Severity } from '../findings.js';
+import type { Incident, Severity } from '../findings.js';
 import type { FeedFault } from './feed-fault.js';
 import { INCIDENTS } from './thresholds.js';
 

@@ -114,7 +114,7 @@ export async function advance(
   const { feed, store } = runtime;
   const position = await readPosition(runtime);
   const sealed = position.document.value;
-  const firstRow = feed.calendar.locate(intake.first);
+  const firstRow = intake.first < Infinity ? feed.calendar.locate(intake.first) : undefined;
   if (!sealed && !firstRow) return undefined;
   const state = sealed ?? {
     ...firstState(runtime, firstRow?.session.starts[firstRow.period] ?? 0),

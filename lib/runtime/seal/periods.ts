@@ -71,7 +71,7 @@ export async function sealPeriods(transaction: SealTransaction, warm: Shard | un
   const rejected = batch.rejections.length;
   // A row that a later version of its file has changed is counted, and is no fault.
   const replaced =
-    sizeOf(arrived) < sizeOf(sifted) ? sizeOf(without(between([sifted], feed, ...span), batch, feed)) : 0;
+    sizeOf(arrived) < sizeOf(sifted) ? sizeOf(without(between([sifted], feed, ...span), batch, feed, Infinity)) : 0;
   await transaction.count({
     ...counts,
     rows: counts.rows + rejected + replaced,
