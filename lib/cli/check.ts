@@ -47,7 +47,8 @@ async function run(paths: string[], options: CheckCommandOptions & CheckOptions)
 export async function check(paths: string[], options: CheckCommandOptions): Promise<void> {
   const bar = progressBar('Checking');
   const [feed, result] = await run(paths, { ...options, buckets, onProgress: bar.update }).finally(bar.clear);
-  if (result.isRepeat) console.log('Nothing is new since the last run. These are its results.');
+  if (result.isRepeat)
+    console.log('Nothing is new since the last run. These are its results, under the settings that it had.');
   console.log(checkText(feed, result, options.out));
   if (!result.hasHistory && result.summary.accepted === 0)
     throw new UserError(`Nothing was checked: ${whyNothing(result)}`);

@@ -21,10 +21,17 @@ function readTable(path: string) {
   }
 }
 
-export async function feedFrom({ config, detector, calendar, timezone, entities }: FeedOptions): Promise<Feed> {
+/** `stored` takes the place of a settings file. */
+export async function feedFrom(
+  { config, detector, calendar, timezone, entities }: FeedOptions,
+  stored?: Pick<Feed, 'settings' | 'table'>,
+): Promise<Feed> {
   const overrides = { detector, calendar, timezone, entities };
+  if (stored && Object.values(overrides).every((value) => value === undefined))
+    return new Feed(stored.settings, stored.table);
   const settings = config
     ? (await import('../feed/settings/load.js')).loadSettings(config, overrides)
-    : resolveSettings(overrides);
+    : resolveSettings(stored?.settings, overrides);
+  if (stored && !entities) return new Feed(settings, stored.table);
   return new Feed(settings, settings.entities ? readTable(settings.entities) : []);
 }

@@ -31,6 +31,12 @@ async function sourceOf(paths: string[], { date: _, out, ...given }: InspectComm
   const settings = settingsSchema.safeParse(inputs.settings).data;
   if (!settings)
     throw new UserError(`The settings in ${join(out, 'summary.json')} are not valid. Run the check again.`);
+  if (inputs.paths.includes('-'))
+    throw new UserError('That check read standard input. Name files that hold the same rows.');
+  if (inputs.hasState)
+    console.log(
+      `This replays ${inputs.paths.join(', ')} without the state. If that is not the whole history, name the files that are.`,
+    );
   process.chdir(inputs.folder);
   const { table } = await feedFrom({ entities: settings.entities });
   return { ...inputs, feed: new Feed(settings, table) };

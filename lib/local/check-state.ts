@@ -6,18 +6,16 @@ import { Processor } from '../engine/processor.js';
 import type { Feed } from '../feed/feed.js';
 import { allowanceOf } from '../feed/schedule.js';
 import { MINUTE } from '../feed/time.js';
-import { counted, plural } from '../feed/words.js';
 import { withSources } from '../read/sources.js';
 import { type CheckOptions, progressAt, READING_SHARE } from '../replay/check.js';
 import { instantOf, type Until } from '../replay/extent.js';
-import { alertsOfInput, inputIncident } from '../replay/input-findings.js';
+import { alertsOfInput } from '../replay/input-findings.js';
 import { inputsOf, openInputs } from '../replay/inputs.js';
 import { Intake } from '../replay/intake.js';
 import { OutFolder } from '../replay/out-folder.js';
 import { type CheckResult, ResultWriter } from '../replay/results.js';
-import { clockText } from '../report/alerts.js';
 import { deliver } from '../runtime/deliver.js';
-import { type CaughtUp, catchUp, horizonOf } from '../runtime/history/catch-up.js';
+import { catchUp, horizonOf } from '../runtime/history/catch-up.js';
 import { readPosition } from '../runtime/history/stored-replay.js';
 import { destinationOutboxes, OUTBOX, outboxItems, publishHeldAlerts } from '../runtime/outbox.js';
 import type { Runtime } from '../runtime/ports.js';
@@ -26,6 +24,7 @@ import { type Name, readDocuments, readValue, updateDocument } from '../runtime/
 import { hashOf } from '../runtime/store/format.js';
 import { SEAL } from '../runtime/store/state.js';
 import { FileIndex } from './file-index.js';
+import { astrayOf, unreadOf, warningsOf } from './remarks.js';
 import { atomically, checkFits, isInside, LOCAL_SHARDS, rowsSoFar, takeOver } from './setup.js';
 
 export interface StateCheckResult extends CheckResult {
@@ -49,29 +48,15 @@ const LAST_RESULTS = 'last-run/results';
 /** How long the run spends on each destination. */
 const DELIVERY_BUDGET = 2 * MINUTE;
 
+/** A row may come as soon as its period has begun, as a day's does. */
+function endOfPeriodAt({ calendar }: Feed, time: number): number {
+  const place = calendar.locate(time);
+  return place ? place.session.starts[place.period + 1] : time;
+}
+
 /** Rows may still be on their way until their period would be sealed. */
 function dueOf(feed: Feed, until: Until | undefined): number | undefined {
   return until === undefined ? undefined : instantOf(feed, until, Date.now() - allowanceOf(feed));
-}
-
-function warningsOf({ feed, last }: Intake, { withheld, tooOld }: CaughtUp): string[] {
-  const records = plural(feed.settings.words.record);
-  const early = Number.isFinite(last) ? `The ${records} end at ${clockText(feed, last)}` : `The ${records} end`;
-  return [
-    withheld.length > 0 &&
-      `${early}, before the close. The session stays open for the next run, and no one is alerted yet; see --until.`,
-    tooOld.rows > 0 && `${counted(tooOld.rows, 'row')} could not be checked: ${tooOldReason(feed, tooOld.before)}.`,
-  ].flatMap((warning) => warning || []);
-}
-
-const tooOldReason = (feed: Feed, before: number): string =>
-  `the state no longer holds the sessions before ${feed.zone.format(before).slice(0, 10)}. Check them without --state`;
-
-/** The files that could not be checked are an incident of this run alone. */
-function unreadOf(intake: Intake, { tooOld }: CaughtUp, end: number): Incident | undefined {
-  const old = tooOld.files.map((file) => ({ file, reason: tooOldReason(intake.feed, tooOld.before) }));
-  const incident = inputIncident(intake, end, old);
-  return incident && { ...incident, id: `${incident.id}-${hashOf(incident.explanation, String(end))}` };
 }
 
 async function run(
@@ -87,7 +72,7 @@ async function run(
   const until = dueOf(feed, options.until);
   const [{ value: state }, { value: lastRun }] = await readDocuments(runtime, [SEAL, LAST_RUN]);
   const index = await FileIndex.read(runtime, folder.path);
-  const { intake, files, reference } = await withSources(options.buckets, async (sources) => {
+  const { intake, listed, files, reference } = await withSources(options.buckets, async (sources) => {
     const enters = (path: string) => !isInside(folder.path, path);
     const inputs = await openInputs(feed, sources, paths, options.reference, out, {
       enters,
@@ -96,12 +81,12 @@ async function run(
     const files = await sources.fetch(index.changed(inputs.files));
     const reading = { workers, onProgress: (share: number) => onProgress(READING_SHARE * share) };
     const resumed = { horizon: horizonOf(feed, state), past: await rowsSoFar(runtime, state) };
-    return { ...inputs, files, intake: await Intake.of(feed, files, { ...reading, ...resumed }) };
+    return { ...inputs, listed: inputs.files, files, intake: await Intake.of(feed, files, { ...reading, ...resumed }) };
   });
   try {
     const writer = new ResultWriter(intake, out);
     const caughtUp = await catchUp(runtime, intake, {
-      ...{ until, reference, writesResults, shards: LOCAL_SHARDS },
+      ...{ until, stopAt: endOfPeriodAt(feed, runtime.clock.now()), reference, writesResults, shards: LOCAL_SHARDS },
       onSession(whole, added) {
         writer.add(whole, added);
         onProgress(progressAt(intake, whole.session));
@@ -114,7 +99,8 @@ async function run(
     await index.save(true);
 
     const command = hashOf(JSON.stringify([paths, options.until]));
-    const isRetry = intake.notes.files === 0 && lastRun?.command === command;
+    const isMended = lastRun?.result.summary.refused.some(({ file }) => !listed.some(({ path }) => path === file));
+    const isRetry = intake.notes.files === 0 && lastRun?.command === command && !isMended;
     if (isRetry && !caughtUp.hasMoved) {
       const items = await store.query(LAST_RESULTS);
       out.discard();
@@ -123,10 +109,12 @@ async function run(
     }
 
     const processor = new Processor(feed, { minutes: sealed?.monitor, hours: hourly.monitor });
-    const unread = unreadOf(intake, caughtUp, Math.max(writer.end, (sealed?.sealedTo ?? -Infinity) - feed.period));
+    const end = sealed ? Math.min(sealed.sealedTo, Math.max(writer.end, sealed.sealedTo - feed.period)) : writer.end;
+    const unread = unreadOf(intake, caughtUp, end);
+    const untold = [...caughtUp.withheld, ...(sealed ? astrayOf(intake, caughtUp, end) : [])];
     // A retry under `--until now` has a few more periods to seal, and must fail as the first try did.
     const carried = isRetry ? lastRun.result.failing : [];
-    const withheld = caughtUp.withheld.map((incident) => ({ ...incident, alerted: false }));
+    const withheld = untold.map((incident) => ({ ...incident, alerted: false }));
     const totals = {
       ...caughtUp,
       until: Infinity,
@@ -139,11 +127,14 @@ async function run(
       ...carried.filter(({ resolved }) => resolved !== undefined),
       ...processor.openIncidents,
     ]);
-    const result = writer.finish({ ...totals, standing }, { ...inputsOf(feed, paths, options.reference), until });
+    const result = writer.finish(
+      { ...totals, standing },
+      { ...inputsOf(feed, paths, options.reference), until, hasState: true },
+    );
     const opened = new Set(result.alerts.flatMap((alert) => (alert.phase === 'opened' ? alert.incident.id : [])));
     const fails = ({ id, resolved, resolution }: Incident) =>
       resolved === undefined || opened.has(id) || (caughtUp.continued.has(id) && resolution !== 'corrected');
-    const failing = latestOf([...carried, ...result.incidents.filter(fails), ...caughtUp.withheld]).filter(
+    const failing = latestOf([...carried, ...result.incidents.filter(fails), ...untold]).filter(
       ({ alerted }) => alerted,
     );
 
@@ -151,7 +142,8 @@ async function run(
     const checked = {
       ...result,
       failing,
-      hasHistory: Boolean(state) && (rows === 0 || rows > outOfSession + rejected || caughtUp.hasMoved),
+      hasHistory:
+        Boolean(state) && (rows === 0 || rows > outOfSession + rejected || caughtUp.hasMoved || failing.length > 0),
     };
     if (sealed) {
       const outboxes = feed.settings.deploy.shadow ? [] : destinationOutboxes(runtime);

@@ -2,6 +2,7 @@ import { basename, dirname, relative, resolve } from 'node:path';
 import { crc32 } from 'node:zlib';
 import { categoryCode } from '../feed/hash.js';
 import { STANDARD_INPUT } from '../feed/rows.js';
+import { stemOf } from '../read/entity-path.js';
 import type { ListedFile } from '../read/list-files.js';
 import { memo } from '../read/memo.js';
 import { isUrl } from '../read/sources.js';
@@ -16,18 +17,21 @@ export interface ChangedFile extends ListedFile {
   cursor?: FileCursor;
 }
 
-/** An entry's numbers. Paths are kept as hashes: of the whole, of the last two names, of the last, and of the folder. */
+/** An entry's numbers. Paths are kept as hashes. */
 enum Slot {
   path,
+  /** The path without its extensions, and of that the last two names and the last. */
+  stem,
   tail,
   name,
   folder,
+  inode,
   version,
   changed,
   cursor,
 }
 
-const CURSOR_KEYS = ['content', 'rows', 'from', 'through', 'readable', 'rejected'] as const;
+const CURSOR_KEYS = ['origin', 'content', 'rows', 'from', 'through', 'readable', 'rejected'] as const;
 const WIDTH = Slot.cursor + CURSOR_KEYS.length;
 
 /** Beyond this many files the oldest are forgotten, down to the second figure. */
@@ -43,6 +47,8 @@ const FORGOTTEN: Name<[number, number][]> = { pk: 'files/forgotten', lasting: tr
 export class FileIndex {
   /** Each path's place in `numbers`. */
   private readonly places = new Map<number, number>();
+  /** The same by stem and by inode, which a file keeps when it is packed or renamed. */
+  private readonly aliases = new Map<number, number>();
   private numbers = new Float64Array(1024 * WIDTH);
   private readonly unsaved = new Set<number>();
 
@@ -79,15 +85,16 @@ export class FileIndex {
       listed.add(at);
       return numbers[at + Slot.version] === this.versionOf(file) ? [] : { ...file, cursor: this.cursorAt(at) };
     });
-    if (!isWhole || changed.every(({ cursor }) => cursor) || listed.size === places.size) return changed;
+    if (changed.every(({ cursor }) => cursor)) return changed;
 
-    // A new path may be a file that was moved or copied. If it is not, its rows will not match the cursor, and all are read.
+    // A new path may be a file that was moved or packed. If it is not, its rows will not match the cursor, and all are read.
     const gone = new Map<number, number>();
-    for (const at of places.values())
+    for (const at of isWhole ? places.values() : [])
       if (!listed.has(at)) for (const slot of [Slot.name, Slot.tail]) gone.set(numbers[at + slot], at);
     return changed.map((file) => {
       const [tail, name] = endsOf(file.path);
-      const at = gone.get(tail) ?? gone.get(name);
+      const renamed = file.inode ? this.aliases.get(-file.inode) : undefined;
+      const at = renamed ?? this.aliases.get(this.hashOf(stemOf(file.path))) ?? gone.get(tail) ?? gone.get(name);
       const cursor = file.cursor || at === undefined ? undefined : this.cursorAt(at);
       return cursor ? { ...file, cursor: { ...cursor, isGuess: true } } : file;
     });
@@ -99,7 +106,16 @@ export class FileIndex {
     const version = isDone ? this.versionOf(file) : Number.NaN;
     const read = CURSOR_KEYS.map((key) => cursor?.[key] ?? Number.NaN);
     this.unsaved.add(
-      this.set([this.hashOf(path), ...endsOf(path), this.hashOf(dirname(path)), version, changed, ...read]),
+      this.set([
+        this.hashOf(path),
+        this.hashOf(stemOf(path)),
+        ...endsOf(path),
+        this.hashOf(dirname(path)),
+        file.inode ?? 0,
+        version,
+        changed,
+        ...read,
+      ]),
     );
   }
 
@@ -124,6 +140,7 @@ export class FileIndex {
     await updateDocument(this.runtime, FORGOTTEN, () => [...forgotten]);
     const entries = this.entriesAt(kept);
     places.clear();
+    this.aliases.clear();
     for (let at = 0; at < entries.length; at += WIDTH) this.set(entries.subarray(at, at + WIDTH));
   }
 
@@ -146,12 +163,16 @@ export class FileIndex {
     }
     this.numbers.set(entry, at);
     this.places.set(entry[Slot.path], at);
+    this.aliases.set(entry[Slot.stem], at).set(-entry[Slot.inode], at);
     return at;
   }
 
   private cursorAt(at: number): FileCursor | undefined {
-    const [content, rows, from, through, readable, rejected] = this.numbers.subarray(at + Slot.cursor, at + WIDTH);
-    return Number.isNaN(rows) ? undefined : { content, rows, from, through, readable, rejected };
+    const [origin, content, rows, from, through, readable, rejected] = this.numbers.subarray(
+      at + Slot.cursor,
+      at + WIDTH,
+    );
+    return Number.isNaN(rows) ? undefined : { origin, content, rows, from, through, readable, rejected };
   }
 
   private readonly folders = memo((folder: string) => relative(this.folder, folder));
@@ -167,6 +188,6 @@ export class FileIndex {
 }
 
 const endsOf = (path: string): [tail: number, name: number] => [
-  categoryCode(`${basename(dirname(path))}/${basename(path)}`),
-  categoryCode(basename(path)),
+  categoryCode(`${basename(dirname(path))}/${stemOf(basename(path))}`),
+  categoryCode(stemOf(basename(path))),
 ];

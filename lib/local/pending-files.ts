@@ -103,6 +103,7 @@ export class PendingFiles {
       seen,
       String(Math.round(now)),
     ];
+    if (cursor && !cursor.isGuess) delivery[5] = cursor.origin;
     const job = {
       ...{ source, cursor, delivery, bytes: size, maxBytes: MAX_FILE_BYTES, isCut: false, isGone: false },
       isReference: this.isReference(path),

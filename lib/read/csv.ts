@@ -1,8 +1,8 @@
 import { dsvFormat } from 'd3-dsv';
 import { initParser, type Schema } from 'udsv';
 import { memo } from './memo.js';
-import { HEAD_ROWS, isBlank, type Row, type RowVisitor, type Table } from './table.js';
-import { blocksOf, escapeRegExp, linesOf } from './text.js';
+import { HEAD_ROWS, isBlank, type Row, type RowVisitor, type Slice, type Table } from './table.js';
+import { blocksOf, countLines, escapeRegExp, linesOf } from './text.js';
 
 /** In order of preference: a file with semicolons may well have commas in its numbers. */
 const DELIMITERS = ['\t', ';', '|', ','];
@@ -35,7 +35,6 @@ const dialectOf = memo((delimiter: string) => {
 
 /** Splits blocks of lines into rows, and knows the line on which each row starts. */
 class Splitter {
-  private line = 1;
   /** Lines from an open quote on, which the next block may close. */
   private held: string[] = [];
   private readonly dialect;
@@ -43,6 +42,7 @@ class Splitter {
   constructor(
     private readonly delimiter: string,
     private readonly visit: RowVisitor,
+    private line = 1,
   ) {
     this.dialect = dialectOf(delimiter);
   }
@@ -122,13 +122,21 @@ export function csvTable(bytes: Buffer, given?: string): Table {
   const { delimiter, head } = (present.length > 0 ? present : [','])
     .map((delimiter) => ({ delimiter, head: headOf(bytes, delimiter) }))
     .reduce((best, other) => (regularity(other.head) > regularity(best.head) ? other : best));
+  const eachIn = ([index, count]: Slice, visit: RowVisitor) => {
+    const [start, end] = [index, index + 1].map(
+      (i) => (i && bytes.indexOf('\n', Math.floor((i * bytes.length) / count)) + 1) || (i && bytes.length),
+    );
+    const splitter = new Splitter(delimiter, visit, 1 + countLines(bytes.subarray(0, start)));
+    for (const block of blocksOf(bytes.subarray(start, end))) splitter.add(block);
+    splitter.end();
+  };
   return {
     delimiter,
     head,
-    each(visit) {
-      const splitter = new Splitter(delimiter, visit);
-      for (const block of blocksOf(bytes)) splitter.add(block);
-      splitter.end();
+    each: (visit) => eachIn([0, 1], visit),
+    // A line end may lie within quotes.
+    get eachIn() {
+      return bytes.includes('"') ? undefined : eachIn;
     },
   };
 }

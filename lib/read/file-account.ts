@@ -6,6 +6,7 @@ import type { FileReport } from './file-report.js';
 import { Fit } from './fit.js';
 import { MAX_ENTITIES, MAX_REJECTIONS } from './limits.js';
 import { excerpt, Refusal } from './refusal.js';
+import type { Slice } from './table.js';
 
 type Writable<Type> = { -readonly [Key in keyof Type]: Type[Key] };
 
@@ -36,6 +37,7 @@ export class FileAccount {
     path: string,
     private readonly feed: Feed,
     emit: (rows: Rows) => void,
+    readonly slice?: Slice,
   ) {
     this.report = { file: path, rows: 0, rejections: [], assumptions: [], warnings: [] };
     this.fit = new Fit(feed);

@@ -1,4 +1,5 @@
 import type { Rejection } from '../feed/rows.js';
+import type { FileCursor } from './unread.js';
 
 /** What came of reading one file. */
 export interface FileReport {
@@ -12,6 +13,8 @@ export interface FileReport {
   refused?: string;
   /** The date in its path, if it holds no rows. */
   emptyOn?: string;
+  /** Set if it stands for all that an earlier version held, also for the periods that it now lacks. */
+  replaces?: Pick<FileCursor, 'origin' | 'from' | 'through'>;
   /** The normalised header, or the name of a headerless layout. */
   header?: string;
   /** What a recognised layout supplied. Files of a kind give the same texts. */
@@ -19,3 +22,7 @@ export interface FileReport {
   /** Signs that a setting is wrong. The texts name no file. */
   warnings: string[];
 }
+
+/** Whether nothing in it depends on the rows before or after, as a change of header or a row without a time does. */
+export const isClean = ({ rejections, skipped, refused, warnings, emptyOn }: FileReport): boolean =>
+  rejections.length + warnings.length === 0 && !(skipped ?? refused ?? emptyOn);

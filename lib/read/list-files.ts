@@ -10,6 +10,8 @@ export interface ListedFile {
   version: string;
   /** When it came or last changed. */
   changed: number;
+  /** Stays the same when it is renamed. */
+  inode?: number;
   /** Where its bytes are in a temporary file, if it is from a bucket or a pipe. */
   copy?: { descriptor: number; offset: number };
 }
@@ -38,7 +40,13 @@ export function listFiles(paths: readonly string[], { enters }: FolderFilter = {
     // A writer may rename its file at any moment.
     const stats = statSync(path, { throwIfNoEntry: false });
     if (stats?.isFile())
-      files.push({ path, size: stats.size, version: `${stats.mtimeMs} ${stats.ctimeMs}`, changed: stats.ctimeMs });
+      files.push({
+        path,
+        size: stats.size,
+        version: `${stats.mtimeMs} ${stats.ctimeMs}`,
+        changed: stats.ctimeMs,
+        inode: stats.ino,
+      });
     if (!stats?.isDirectory() || enters?.(path) === false) return;
     for (const entry of readdirSync(path, { withFileTypes: true })) {
       if (entry.isSymbolicLink()) links.push(join(path, entry.name));

@@ -10,7 +10,7 @@ import { type FileLayout, fileLayoutOf } from './layout.js';
 import { MAX_FILE_BYTES } from './limits.js';
 import { excerpt, NotData, Refusal } from './refusal.js';
 import { RowReader } from './row-reader.js';
-import type { Cell, Table } from './table.js';
+import type { Cell, RowVisitor, Slice, Table } from './table.js';
 import { tablesOf } from './tables.js';
 import { type Member, membersOf } from './unpack.js';
 
@@ -33,8 +33,12 @@ function readTable(table: Table, path: string, feed: Feed, conventions: Conventi
   };
   let { layout, reader } = open(findHeader(table, path, feed));
   const { headerLine } = layout;
+  const { slice } = account;
+  const eachIn = slice && table.eachIn;
+  // A table that cannot be sliced goes to the first thread whole.
+  const each = (visit: RowVisitor) => (eachIn ? eachIn(slice, visit) : !slice?.[0] && table.each(visit));
   try {
-    table.each((cells, line, fault) => {
+    each((cells, line, fault) => {
       if (line <= headerLine || (fault === undefined && reader.read(cells, line))) return;
       const heading = fault ? undefined : laterHeading(cells, line, layout, table, feed);
       if (!heading) reader.rejectTimeless(cells, line, fault);
@@ -82,7 +86,8 @@ async function readArchive(members: Member[], feed: Feed, account: FileAccount, 
 
 /**
  * Reads one file of a feed and emits its readable rows in batches, whose arrays are reused once `emit` returns.
- * `path` is a local path or an S3 key. Bad content is reported, never thrown.
+ * `path` is a local path or an S3 key. Bad content is reported, never thrown. With `slice`, it reads that part
+ * alone, and its report holds only if no part has anything wrong: see `isClean`.
  */
 export async function readFile(
   path: string,
@@ -90,8 +95,9 @@ export async function readFile(
   feed: Feed,
   emit: (rows: Rows) => void,
   maxBytes = MAX_FILE_BYTES,
+  slice?: Slice,
 ): Promise<FileReport> {
-  const account = new FileAccount(path, feed, emit);
+  const account = new FileAccount(path, feed, emit, slice);
   const refusal = await refusalOf(
     membersOf(path, bytes, maxBytes).then((members) =>
       members.length === 1
@@ -101,7 +107,7 @@ export async function readFile(
   );
   const report = account.close();
   if (refusal) report[refusal instanceof NotData && report.rows === 0 ? 'skipped' : 'refused'] = refusal.message;
-  if (report.rows === 0 && !report.refused) {
+  if (report.rows === 0 && !report.refused && !slice?.[0]) {
     // The clock judges the day of a dated file, be it a header or a vendor's error. Nothing would miss an undated one.
     report.emptyOn = dateInPath(path);
     if (!report.emptyOn && !report.skipped) report.refused = 'it holds no rows';

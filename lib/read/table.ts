@@ -20,7 +20,12 @@ export interface Table {
   readonly head: readonly Row[];
   /** Visits every row, from the top. It may be called again, even by a visitor. */
   each(visit: RowVisitor): void;
+  /** Visits one of several stretches of the rows, where the format lets them be found without reading those before. */
+  eachIn?(slice: Slice, visit: RowVisitor): void;
 }
+
+/** One of `count` parts of a file, for one thread to read. */
+export type Slice = [index: number, count: number];
 
 /** Enough for titles and notes above a header, and a sample below it. */
 export const HEAD_ROWS = 100;

@@ -45,6 +45,13 @@ export function* blocksOf(bytes: Buffer, size = BLOCK_BYTES): Generator<string> 
   }
 }
 
+export function countLines(bytes: Buffer): number {
+  let lines = 0;
+  for (const block of blocksOf(bytes))
+    for (let at = block.indexOf('\n'); at >= 0; at = block.indexOf('\n', at + 1)) lines++;
+  return lines;
+}
+
 export const linesOf = (block: string): string[] => block.slice(0, -1).split('\n');
 
 export const escapeRegExp = (text: string): string => text.replace(/[$()*+.?[\\\]^{|}-]/g, '\\$&');

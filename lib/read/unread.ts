@@ -1,15 +1,20 @@
 // Reads only what is new in a file that was read before, however it has grown: at its end, at its top, or by being
 // exported again.
+
 import { crc32 } from 'node:zlib';
 import type { Feed } from '../feed/feed.js';
 import { categoryCode } from '../feed/hash.js';
-import { copyValues, type Rejection, type Rows } from '../feed/rows.js';
+import { copyValues, type Rejection, type Rows, STANDARD_INPUT } from '../feed/rows.js';
+import { dateInPath } from './entity-path.js';
 import type { FileReport } from './file-report.js';
 import { memoByObject } from './memo.js';
 import { readFile } from './read-file.js';
+import type { Slice } from './table.js';
 
 /** What was read of a file. Its size does not depend on the file's. */
 export interface FileCursor {
+  /** A hash of the path that it was first read under. */
+  origin: number;
   /** A checksum of the bytes and of the settings that they were read with. */
   content: number;
   rows: number;
@@ -36,6 +41,8 @@ export interface UnreadOptions {
   maxBytes?: number;
   /** Set if its writer may not have finished. It is then not refused, and its cursor has no checksum. */
   mayGrow?: boolean;
+  /** Only for a file without a cursor. `joinCursors` gives the whole file's. */
+  slice?: Slice;
 }
 
 /** Changes when the same bytes might be read as other rows. */
@@ -77,6 +84,7 @@ function pick(rows: Rows, width: number, keeps: (row: number) => boolean): Rows 
 }
 
 export const NOTHING_READ: FileCursor = {
+  origin: 0,
   content: Number.NaN,
   rows: 0,
   from: Infinity,
@@ -84,6 +92,17 @@ export const NOTHING_READ: FileCursor = {
   readable: 0,
   rejected: 0,
 };
+
+export const joinCursors = (a: FileCursor, b: FileCursor): FileCursor => ({
+  ...{
+    origin: a.origin,
+    content: a.content,
+    rows: a.rows + b.rows,
+    from: Math.min(a.from, b.from),
+    through: Math.max(a.through, b.through),
+  },
+  ...{ readable: (a.readable + b.readable) | 0, rejected: (a.rejected + b.rejected) | 0 },
+});
 
 /** Sums up a file's rows as they pass, and those of them that lie in the periods which an earlier version covered. */
 class Comparison {
@@ -118,11 +137,12 @@ export async function readUnread(
   bytes: Uint8Array,
   feed: Feed,
   emit: (rows: Rows) => void,
-  { cursor: before = NOTHING_READ, horizon = -Infinity, maxBytes, mayGrow }: UnreadOptions = {},
+  { cursor: before = NOTHING_READ, horizon = -Infinity, maxBytes, mayGrow, slice }: UnreadOptions = {},
 ): Promise<Unread> {
   const { width, calendar, zone } = feed;
   const content = crc32(bytes, readingChecksum(feed));
-  if (content === before.content) return { cursor: { ...before, isGuess: undefined } };
+  // Under another path, the same bytes may be another entity's or another day's.
+  if (content === before.content && !before.isGuess) return { cursor: before };
 
   let emitted = 0;
   const give = (rows: Rows) => {
@@ -139,11 +159,18 @@ export async function readUnread(
       give(before === NOTHING_READ ? rows : pick(rows, width, (row) => rows.time[row] >= before.through));
     },
     maxBytes,
+    slice,
   );
   const latest = report.rejections.reduce((most, { time = most }) => Math.max(most, time), comparison.latest);
   const end = latest > -Infinity ? calendar.locate(latest) : undefined;
   const through = end ? end.session.starts[end.period + 1] : latest + 1;
-  const cursor = { ...comparison.cursor, content, through, rejected: sumOfRejections(report.rejections) };
+  const cursor = {
+    ...comparison.cursor,
+    origin: categoryCode(path),
+    content,
+    through,
+    rejected: sumOfRejections(report.rejections),
+  };
   if (mayGrow && report.refused) [report.refused, cursor.content] = [undefined, Number.NaN];
   if (before === NOTHING_READ) return { report, cursor };
 
@@ -151,6 +178,14 @@ export async function readUnread(
   const sameRejections = sumOfRejections(report.rejections.filter(isCovered)) === before.rejected;
   const isSame = sameRejections && comparison.covered === before.readable;
   const isAppended = sameRejections && comparison.leading === before.readable;
+  if (!before.isGuess || isSame || isAppended) cursor.origin = before.origin;
+  // A file that starts where it did, or whose path has the date of its rows, is no rolling window and no buffer that is used again.
+  const isRewritten = !(isSame || isAppended || before.isGuess || report.refused || mayGrow || path === STANDARD_INPUT);
+  const isOfItsDay =
+    before.rows > 0 &&
+    dateInPath(path) === zone.format(before.from).slice(0, 10) &&
+    (cursor.rows === 0 || cursor.from < before.through);
+  if (isRewritten && (cursor.from === before.from || isOfItsDay)) report.replaces = before;
   const startOf = (time: number) => {
     const place = calendar.locate(time);
     return place?.session.starts[place.period];
@@ -189,6 +224,7 @@ export async function readUnread(
   const rows = emitted + rejections.length;
   return {
     cursor,
-    report: rows > 0 || report.rows === 0 || report.refused ? { ...report, rows, rejections } : undefined,
+    report:
+      rows > 0 || report.rows === 0 || report.refused || report.replaces ? { ...report, rows, rejections } : undefined,
   };
 }

@@ -4,10 +4,22 @@ import { periodAt, type Session } from '../feed/calendar.js';
 import type { Feed } from '../feed/feed.js';
 import { categoryCode } from '../feed/hash.js';
 import type { Rejection } from '../feed/rows.js';
-import { memoByObject } from '../read/memo.js';
+import { memo, memoByObject } from '../read/memo.js';
 
 /** One upload of one key, and the column list of its rows. Its event may come any number of times. */
-export type Delivery = [id: string, key: string, uploaded: number, sequencer: string, columns?: string];
+export type Delivery = [
+  id: string,
+  key: string,
+  uploaded: number,
+  sequencer: string,
+  columns?: string,
+  origin?: number,
+];
+
+const codeOfKey = memo(categoryCode);
+
+/** What all versions of a file have in common: its key or, if it has been moved since, the one that it was first read under. */
+export const originOf = (delivery: Delivery): number => delivery[5] ?? codeOfKey(delivery[1]);
 
 /** An unreadable row that belongs to a period. */
 export interface PlacedRejection extends Rejection {

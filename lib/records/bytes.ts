@@ -54,4 +54,6 @@ function inFieldOrder(feed: Feed, fields: string[], rows: number, stored: Float6
 }
 
 export const encodeByShard = (feed: Feed, batch: RecordBatch, shards: number): Uint8Array[] =>
-  split(batch, feed, shards, (entity) => shardOf(entity, shards)).map((part) => encodeBatch(feed, part));
+  (shards === 1 ? [batch] : split(batch, feed, shards, (entity) => shardOf(entity, shards))).map((part) =>
+    encodeBatch(feed, part),
+  );

@@ -1,8 +1,9 @@
 // Which rows stand when an event comes twice, or a file is uploaded again.
+
 import { periodAt, type Session } from '../feed/calendar.js';
 import type { Feed } from '../feed/feed.js';
 import { STANDARD_INPUT } from '../feed/rows.js';
-import { byPrecedence, type Delivery, gather, type PlacedRejection, type RecordBatch } from './batch.js';
+import { byPrecedence, type Delivery, gather, originOf, type PlacedRejection, type RecordBatch } from './batch.js';
 
 const isNew = (met: Set<string>, identity: string): boolean => met.size < met.add(identity).size;
 
@@ -28,9 +29,9 @@ export class RowsMet {
  */
 export function latestVersions(batches: readonly RecordBatch[], feed: Feed, session: Session): RecordBatch {
   const deliveries = new Map(batches.flatMap((batch) => batch.deliveries.map((one) => [one[0], one] as const)));
-  const files = new Map<string, number>();
-  const replaced = new Set<string>();
-  for (const [, file] of deliveries.values()) {
+  const files = new Map<number, number>();
+  const replaced = new Set<number>();
+  for (const file of [...deliveries.values()].map(originOf)) {
     if (files.has(file)) replaced.add(file);
     else files.set(file, files.size);
   }
@@ -39,8 +40,8 @@ export function latestVersions(batches: readonly RecordBatch[], feed: Feed, sess
   const latest = new Map<number | string, Delivery>();
   /** Notes a row's version, and says whether it is the latest so far. */
   const isLatest = (delivery: Delivery | undefined, time: number, entity: string): boolean => {
-    if (!delivery || !replaced.has(delivery[1])) return true;
-    const period = (files.get(delivery[1]) ?? 0) * (session.periods + 1) + periodAt(session, time);
+    if (!delivery || !replaced.has(originOf(delivery))) return true;
+    const period = (files.get(originOf(delivery)) ?? 0) * (session.periods + 1) + periodAt(session, time);
     const scope = delivery[1] === STANDARD_INPUT ? `${period} ${entity}` : period;
     const rival = latest.get(scope);
     if (rival && rival[0] !== delivery[0] && byPrecedence(rival, delivery) > 0) return false;
@@ -64,9 +65,9 @@ export function latestVersions(batches: readonly RecordBatch[], feed: Feed, sess
 export function without(batch: RecordBatch, other: RecordBatch, feed: Feed, each = 1): RecordBatch {
   const { width } = feed;
   const rowOf = ({ deliveries, delivery, time, entities, entity, values }: RecordBatch, at: number) =>
-    `${deliveries[delivery[at]][1]}\n${entities[entity[at]]}\n${time[at]} ${Buffer.from(values.buffer, values.byteOffset + 8 * at * width, 8 * width).toString('latin1')}`;
-  const rejectionOf = ({ file, entity, time, observed, reason }: PlacedRejection) =>
-    [file, entity, time, observed, reason].join('\n');
+    `${originOf(deliveries[delivery[at]])}\n${entities[entity[at]]}\n${time[at]} ${Buffer.from(values.buffer, values.byteOffset + 8 * at * width, 8 * width).toString('latin1')}`;
+  const rejectionOf = ({ entity, time, observed, reason }: PlacedRejection) =>
+    [entity, time, observed, reason].join('\n');
   const counts = new Map<string, number>();
   const add = (identity: string, amount: number) => {
     const count = (counts.get(identity) ?? 0) + amount;

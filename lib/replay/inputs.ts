@@ -17,6 +17,7 @@ export interface Inputs {
   /** The instant that `--until` named. */
   until?: number;
   settings: unknown;
+  hasState?: boolean;
 }
 
 export const inputsOf = (feed: Feed, paths: string[], reference?: string): Inputs => ({

@@ -1,12 +1,14 @@
 import { closeSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import type { Feed } from '../feed/feed.js';
+import { sum } from '../feed/lists.js';
 import { OutOfSessionCounter, rowsIn } from '../feed/out-of-session.js';
 import type { Rejection, Rows } from '../feed/rows.js';
 import { noRows, type RowCounts } from '../feed/rows.js';
 import type { ListedFile } from '../read/list-files.js';
 import { openTemporary } from '../read/temporary.js';
 import type { FileCursor } from '../read/unread.js';
+import { joinCursors, NOTHING_READ } from '../read/unread.js';
 import type { RecordBatch } from '../records/batch.js';
 import { DayIndex } from './day-index.js';
 import { FileNotes, type FileNotesData } from './file-notes.js';
@@ -15,7 +17,7 @@ import { checkEntityCount, type Misdated, workerOf } from './sorter.js';
 import type { Chain } from './spool.js';
 import { type Past, strayDays } from './strays.js';
 import { type WorkerHandle, workerHere, workerOnThread } from './threads.js';
-import type { InputFile, Worker } from './worker.js';
+import type { InputFile, ReadTask, Worker } from './worker.js';
 
 export interface IntakeOptions {
   /** Threads to use. The default is one for each core, and fewer for a small input. */
@@ -42,6 +44,18 @@ function threadsFor(files: readonly ListedFile[]): number {
     BYTES_PER_FILE + size * (/\.(gz|zip|parquet)$/i.test(path) ? GZIP_RATIO : 1);
   const work = files.reduce((sum, file) => sum + weigh(file), 0);
   return Math.max(1, Math.min(availableParallelism(), Math.floor(work / BYTES_PER_THREAD)));
+}
+
+/** Cuts a text file that is most of the work into a slice for each thread. */
+function sliced({ settings }: Feed, files: ReadTask[], workers: number): ReadTask[] {
+  const total = sum(files.map(({ size }) => size));
+  // Which of two equal times a row has goes by the rows before it.
+  if (workers === 1 || settings.input.repeatedHour === 'both') return files;
+  return files.flatMap((file) => {
+    const isLarge = file.size > Math.max(BYTES_PER_THREAD, (2 * total) / 3);
+    if (!isLarge || file.cursor || file.mayGrow || !/\.(csv|tsv|psv|txt)$/i.test(file.path)) return file;
+    return Array.from({ length: workers }, (_, i): ReadTask => ({ ...file, slice: [i, workers] }));
+  });
 }
 
 /** A feed's files, read and sorted into days on temporary storage. Close it when done. */
@@ -83,14 +97,21 @@ export class Intake {
     );
   }
 
-  static of(feed: Feed, files: InputFile[], options: IntakeOptions = {}): Promise<Intake> {
+  static async of(feed: Feed, files: InputFile[], options: IntakeOptions = {}): Promise<Intake> {
     const { workers = threadsFor(files), keepOutOfSession = false, onProgress, horizon, past } = options;
-    const next = new Int32Array(new SharedArrayBuffer(4));
-    const onFile = onProgress && ((taken: number) => onProgress(taken / files.length));
-    return new Intake(feed, workers, past).fill(
-      files.map(({ path }) => path),
-      (worker, i) => worker.call('read', { files, next, keepOutOfSession, horizon }, i === 0 ? onFile : undefined),
-    );
+    const read = (tasks: ReadTask[]) => {
+      const next = new Int32Array(new SharedArrayBuffer(4));
+      const onTask = onProgress && ((taken: number) => onProgress(taken / tasks.length));
+      return new Intake(feed, workers, past).fill(
+        files.map(({ path }) => path),
+        (worker, i) => worker.call('read', { tasks, next, keepOutOfSession, horizon }, i === 0 ? onTask : undefined),
+      );
+    };
+    const whole = files.map((file, number) => ({ ...file, number }));
+    const intake = await read(sliced(feed, whole, workers));
+    if (!intake.notes.needsWhole) return intake;
+    await intake.close();
+    return read(whole);
   }
 
   static ofRows(feed: Feed, rows: Rows): Promise<Intake> {
@@ -110,6 +131,10 @@ export class Intake {
   /** Every row of a day, repeated keys included. The next call reuses the arrays. */
   rowsOn(day: number): TimedRecords {
     return this.load(day, this.index.chainsOn(day));
+  }
+
+  rowsBySession(): Map<number, number> {
+    return this.index.rowsBySession();
   }
 
   /** The rows that are read and never scored. */
@@ -161,7 +186,9 @@ export class Intake {
       categories: [...new Set(parts.flatMap((part) => part.categories))],
       readAt: Date.now(),
     };
-    this.cursors = new Map(parts.flatMap((part) => part.cursors));
+    for (const [file, cursor] of parts.flatMap((part) => part.cursors))
+      this.cursors.set(file, joinCursors(cursor, this.cursors.get(file) ?? NOTHING_READ));
+    this.catalogue.origins = files.map((_, file) => this.cursors.get(file)?.origin);
     for (const [day, counts] of parts.flatMap((part) => part.outOfSession)) {
       this.outside.merge(day, counts);
       this.outOfSession += rowsIn(counts);

@@ -18,6 +18,8 @@ export interface Catalogue {
   categories: string[];
   /** When the files were read. It ranks their rows after those of earlier runs. */
   readAt: number;
+  /** For each file, what it is known by across runs. */
+  origins?: (number | undefined)[];
 }
 
 /** Records with their own times. A row that is out of session has the period `OUT_OF_SESSION`. */
@@ -105,14 +107,17 @@ export class Loader {
 
   /** Records that `load` has just given, as a batch that shares their arrays. None may be out of session. */
   batchOf({ count, entities, categories, rejections, entity, file, line, time, values }: TimedRecords): RecordBatch {
-    const { files, columns: lists, readAt } = this.catalogue;
+    const { files, columns: lists, readAt, origins } = this.catalogue;
     const { list } = this.columns;
     const deliveries: Delivery[] = [];
     const places = new Map<number, number>();
     const placeOf = (number: number, listed: number) => {
       const key = number * (lists.length + 1) + listed;
       if (!places.has(key))
-        places.set(key, deliveries.push([`${readAt}-${number}`, files[number], readAt, '', lists[listed]]) - 1);
+        places.set(
+          key,
+          deliveries.push([`${readAt}-${number}`, files[number], readAt, '', lists[listed], origins?.[number]]) - 1,
+        );
       return places.get(key) ?? 0;
     };
     const delivery = new Uint32Array(count);

@@ -52,7 +52,7 @@ export class ResultWriter {
     private readonly out: OutFolder,
   ) {
     this.report = new ReportBuilder(intake.feed);
-    this.end = this.lastPeriod = intake.last;
+    this.end = this.lastPeriod = 0;
     out.append('glitches.csv', tables.GLITCHES_HEADER);
     out.append('explained.csv', tables.EXPLAINED_HEADER);
     out.append('hours.csv', tables.HOURS_HEADER);
@@ -77,7 +77,7 @@ export class ResultWriter {
     this.first = Math.min(this.first, periods[0]?.time ?? Infinity);
     this.lastPeriod = Math.max(
       this.lastPeriod,
-      periods.findLast(({ time }) => time < session.starts[session.due])?.time ?? 0,
+      periods.findLast(({ time }) => time < session.starts[session.due] || time <= this.intake.last)?.time ?? 0,
     );
     this.end = Math.max(this.end, this.lastPeriod, added.alerts.at(-1)?.time ?? 0);
   }

@@ -29,12 +29,19 @@ export class ShardPool {
    * Sets the other threads to work at once. This thread does its own share when the results are asked for.
    * `batch` takes the place of the intake's rows. With `shards`, the rows come back encoded for that many.
    */
-  score({ session, from, to, final }: Periods, batch: RecordBatch | undefined, shards: number | undefined) {
+  score(
+    { session, from, to, final, staysOpen, rowsEnd }: Periods,
+    batch: RecordBatch | undefined,
+    shards: number | undefined,
+  ) {
     const { feed, workers } = this.intake;
     const { day } = session;
     const resumes = skipsPeriods(feed, this.scoredTo, session.starts[from]);
     this.scoredTo = session.starts[to];
     const batches = batch && split(batch, feed, workers.length, (entity) => workerOf(entity, workers.length));
+    // Only learning reads one shard's rows alone, so those of a session that is closed here may lie in any.
+    const isSplit = shards !== undefined && (staysOpen || rowsEnd !== undefined || workers.length > shards);
+    const parts = shards && (isSplit ? shards : 1);
     const score = (i: number) =>
       workers[i].call('score', {
         day,
@@ -42,17 +49,21 @@ export class ShardPool {
         to,
         final,
         resumes,
-        shards,
+        shards: parts,
         rows: batches?.[i] ?? this.intake.shareOf(i, day),
       });
     const others = Promise.all(workers.slice(1).map((_, i) => score(i + 1)));
     // A failure is met when the results are awaited, and is no crash if they never are.
     others.catch(() => {});
     return async () => {
-      const parts = [await score(0), ...(await others)];
+      const scored = [await score(0), ...(await others)];
       return {
-        results: parts[0].results.map((_, i) => mergeResults(parts.map(({ results }) => results[i]))),
-        rows: shards ? joined(parts.map(({ rows }) => rows)) : undefined,
+        results: scored[0].results.map((_, i) => mergeResults(scored.map(({ results }) => results[i]))),
+        rows: shards
+          ? isSplit
+            ? joined(scored.map(({ rows }) => rows))
+            : scored.flatMap(({ rows }) => rows)
+          : undefined,
       };
     };
   }

@@ -16,5 +16,15 @@ async function answer(method: Method, args: unknown[]): Promise<Reply> {
 
 let queue = Promise.resolve();
 parentPort?.on('message', ({ method, args }: { method: Method; args: unknown[] }) => {
-  queue = queue.then(async () => parentPort?.postMessage(await answer(method, args)));
+  queue = queue.then(async () => {
+    const reply = await answer(method, args);
+    // Large encoded rows are handed over without a copy. Small buffers share their memory with others.
+    const { rows = [] } = ('value' in reply && method === 'score' ? reply.value : {}) as { rows?: Uint8Array[] };
+    parentPort?.postMessage(
+      reply,
+      rows.flatMap(({ buffer, length }) =>
+        length === buffer.byteLength && length > 2 ** 16 ? (buffer as ArrayBuffer) : [],
+      ),
+    );
+  });
 });

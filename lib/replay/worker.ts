@@ -15,6 +15,7 @@ import { MAX_FILE_BYTES, sizeText } from '../read/limits.js';
 import type { ListedFile } from '../read/list-files.js';
 import { bytesOf } from '../read/list-files.js';
 import { readFile } from '../read/read-file.js';
+import type { Slice } from '../read/table.js';
 import { type FileCursor, readUnread, type Unread, type UnreadOptions } from '../read/unread.js';
 import { wholeLines } from '../read/whole-lines.js';
 import { type RecordBatch, recordsOf } from '../records/batch.js';
@@ -35,9 +36,15 @@ export interface WorkerSetup {
 /** A file to read. With a `horizon`, the intake reads only what is new since its `cursor`. */
 export interface InputFile extends ListedFile, Pick<UnreadOptions, 'cursor' | 'mayGrow'> {}
 
+/** A file with its number, or a slice of it. */
+export interface ReadTask extends InputFile {
+  number: number;
+  slice?: Slice;
+}
+
 export interface ReadOrder {
-  files: InputFile[];
-  /** Shared by all workers: the number of the first file that none has taken. */
+  tasks: ReadTask[];
+  /** Shared by all workers: the place of the first task that none has taken. */
   next: Int32Array;
   keepOutOfSession: boolean;
   horizon?: number;
@@ -48,7 +55,7 @@ export interface ScoreOrder extends Pick<Stretch, 'from' | 'to' | 'final'> {
   /** Whether periods have gone unwatched since the last that was scored. */
   resumes: boolean;
   rows: RecordBatch | { chains: Chain[]; rejections: Rejection[] };
-  /** Asks for the rows back, encoded for this many shards. */
+  /** Asks for the rows back, encoded for this many shards. With 1, they are not split. */
   shards?: number;
 }
 
@@ -63,13 +70,14 @@ export class Worker {
     this.shard = new Shard(this.feed, (entity) => workerOf(entity, setup.descriptors.length) === setup.index);
   }
 
-  read({ files, next, keepOutOfSession, horizon }: ReadOrder, onFile?: (taken: number) => void) {
+  read({ tasks, next, keepOutOfSession, horizon }: ReadOrder, onFile?: (taken: number) => void) {
     return this.sort(keepOutOfSession, async (sorter, notes, cursors) => {
-      for (let i = Atomics.add(next, 0, 1); i < files.length; i = Atomics.add(next, 0, 1)) {
+      for (let i = Atomics.add(next, 0, 1); i < tasks.length; i = Atomics.add(next, 0, 1)) {
         onFile?.(i);
-        const { report, cursor } = await this.readOne(files[i], i, sorter, horizon);
-        if (report) notes.add(i, report);
-        if (cursor) cursors.push([i, cursor]);
+        const { number, slice } = tasks[i];
+        const { report, cursor } = await this.readOne(tasks[i], sorter, horizon);
+        if (report) notes.add(number, report, slice);
+        if (cursor) cursors.push([number, cursor]);
       }
     });
   }
@@ -136,8 +144,8 @@ export class Worker {
     return this.feed.calendar.after(day - 1);
   }
 
-  private async readOne(file: InputFile, number: number, sorter: Sorter, horizon?: number): Promise<Partial<Unread>> {
-    const { path, size, cursor, mayGrow } = file;
+  private async readOne(file: ReadTask, sorter: Sorter, horizon?: number): Promise<Partial<Unread>> {
+    const { path, size, cursor, mayGrow, number, slice } = file;
     const refuse = (refused: string) => ({
       report: { file: path, rows: 0, rejections: [], assumptions: [], warnings: [], refused },
       cursor,
@@ -150,7 +158,7 @@ export class Worker {
       return refuse(messageOf(error));
     }
     const emit = (rows: Rows) => sorter.take(rows, number, path);
-    if (horizon === undefined) return { report: await readFile(path, bytes, this.feed, emit) };
-    return readUnread(path, mayGrow ? wholeLines(bytes) : bytes, this.feed, emit, { cursor, horizon, mayGrow });
+    if (horizon === undefined) return { report: await readFile(path, bytes, this.feed, emit, MAX_FILE_BYTES, slice) };
+    return readUnread(path, mayGrow ? wholeLines(bytes) : bytes, this.feed, emit, { cursor, horizon, mayGrow, slice });
   }
 }

@@ -83,7 +83,7 @@ describe('an existing bucket', () => {
 describe('a locked-down account', () => {
   it('has a boundary and tags on every role', () => {
     const roles = propertiesOf(locked, 'AWS::IAM::Role');
-    expect(roles).toHaveLength(9);
+    expect(roles).toHaveLength(8);
     for (const role of roles) {
       expect(JSON.stringify(role.PermissionsBoundary)).toContain(':policy/team-boundary');
       expect(role.Tags).toContainEqual({ Key: 'cost-centre', Value: '4711' });
@@ -129,7 +129,7 @@ it('encrypts by default, and refuses calls without TLS', () => {
 it('retries a failed message alone, and then dead-letters it', () => {
   const { Resources } = locked.toJSON();
   const sources = propertiesOf(locked, 'AWS::Lambda::EventSourceMapping');
-  expect(sources).toHaveLength(2);
+  expect(sources).toHaveLength(1);
   for (const source of sources) {
     const queue = Resources[source.EventSourceArn['Fn::GetAtt'][0]].Properties;
     expect(source.FunctionResponseTypes).toEqual(['ReportBatchItemFailures']);

@@ -1,10 +1,20 @@
-import { appendFileSync, readdirSync, readFileSync, renameSync, statSync, utimesSync, writeFileSync } from 'node:fs';
+import {
+  appendFileSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+  utimesSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { describe, expect, it } from 'vitest';
 import { Feed } from '../../lib/feed/feed.js';
 import { sum } from '../../lib/feed/lists.js';
 import { resolveSettings } from '../../lib/feed/settings/resolve.js';
+import { HOUR } from '../../lib/feed/time.js';
 import { Random } from '../../lib/simulate/random.js';
 import { scratch } from '../support/command.js';
 import { Market, sizeOfFolder } from './support.js';
@@ -17,6 +27,13 @@ const FAULTS = [
 
 const all = (runs, kind) => runs.flatMap((run) => run[kind]);
 const told = (run) => run.messages.flatMap(({ phase, incident }) => (incident ? `${incident.cause} ${phase}` : []));
+const hundredfold = (bar) => ({
+  ...bar,
+  open: 100 * bar.open,
+  high: 100 * bar.high,
+  low: 100 * bar.low,
+  close: 100 * bar.close,
+});
 const negative = (bar) => ({ ...bar, low: -bar.low });
 
 function expectSameAsWhole(runs, whole) {
@@ -124,13 +141,6 @@ describe('the gate', () => {
 
   it("fails a new day's wrong unit, and passes again once that is over", async () => {
     const market = await checkedUpTo(9);
-    const hundredfold = (bar) => ({
-      ...bar,
-      open: 100 * bar.open,
-      high: 100 * bar.high,
-      low: 100 * bar.low,
-      close: 100 * bar.close,
-    });
     const [wrong, partly, sound] = market.sessions.slice(9);
     market.write(wrong, { change: hundredfold });
     expect(failing(await market.run())).toEqual(['scale']);
@@ -164,7 +174,13 @@ describe('the gate', () => {
     const market = await checkedUpTo(9);
     market.write(market.sessions[0], { name: 'again.csv', stocks: [0], to: 10 });
     const run = await market.run();
-    expect([failing(run), run.summary.late]).toEqual([['unreadable'], 10]);
+    expect([failing(run), run.summary.late]).toEqual([['late'], 10]);
+  });
+
+  it('fails a day that is stamped outside its session', async () => {
+    const market = await checkedUpTo(9);
+    market.write(market.sessions[9], { change: (bar) => ({ ...bar, time: bar.time + 8 * HOUR }) });
+    expect(failing(await market.run())).toEqual(['clock']);
   });
 
   it('gives a repeated run the same results', async () => {
@@ -231,6 +247,68 @@ describe('rows for sessions that are over', () => {
     ]);
   });
 
+  it.each([
+    ['of another kind', [], 45, ['scale opened', 'scale resolved']],
+    ['of the same kind in one stock', [0], 0, ['scale opened', 'scale resolved']],
+  ])('are told when their fault lies where one %s was over', async (_, stocks, gapTo, messages) => {
+    const market = await checkedUpTo(9);
+    const session = market.sessions[9];
+    const during = (bar) => (bar.time >= session.starts[20] && bar.time < session.starts[45] ? hundredfold(bar) : bar);
+    const path = join(market.bars, `${session.date}.csv`);
+    const rowsOf = (from, to, only, change?) =>
+      market.scenario.csv(session.starts[from], session.starts[to], only, change).replace(/.*\n/, '');
+    const others = [...market.scenario.ids.keys()].filter((stock) => !stocks.includes(stock));
+    const [open, end] = [gapTo ? 20 : 0, session.periods];
+    writeFileSync(
+      path,
+      market.scenario.csv(0, 0) + rowsOf(0, open, others) + rowsOf(gapTo, end, others) + rowsOf(0, end, stocks, during),
+    );
+    expect(told(await market.run()).at(-1)).toMatch(/resolved/);
+    market.write(session, { change: during });
+    const revised = await market.run();
+    expect([told(revised), revised.failing.map(({ severity }) => severity)]).toEqual([messages, ['critical']]);
+  });
+
+  it('are told at once when they move an open fault to another entity', async () => {
+    const market = await checkedUpTo(9);
+    const session = market.sessions[9];
+    const spoil = (stock) => {
+      const others = [...market.scenario.ids.keys()].filter((other) => other !== stock);
+      const rows = (only, change?) =>
+        market.scenario.csv(session.starts[0], session.starts[session.periods], only, change);
+      writeFileSync(join(market.bars, 'day.csv'), rows(others) + rows([stock], negative).replace(/.*\n/, ''));
+      return market.run();
+    };
+    await spoil(0);
+    const messages = (await spoil(1)).messages.map(({ phase, incident }) => [
+      phase,
+      incident.entities,
+      incident.resolution,
+    ]);
+    expect(messages).toEqual([
+      ['resolved', [market.scenario.ids[0]], 'corrected'],
+      ['opened', [market.scenario.ids[1]], null],
+    ]);
+  });
+
+  it('are missed once their file is written again without them', async () => {
+    const market = await checkedUpTo(10);
+    market.write(market.sessions[9], { to: 40 });
+    expect(told(await market.run())).toEqual(['missing opened']);
+  });
+
+  it('are corrected in a file that has been moved', async () => {
+    const market = await checkedUpTo(9);
+    market.write(market.sessions[9], { change: negative });
+    await market.run();
+    const moved = join(market.folder, 'moved');
+    renameSync(market.bars, moved);
+    market.bars = moved;
+    await market.run();
+    market.write(market.sessions[9]);
+    expect((await market.run()).messages.map(({ incident }) => incident.resolution)).toEqual(['corrected']);
+  });
+
   it('are compared with a reference that comes a run later, once', async () => {
     const market = await checkedUpTo(9);
     const reference = join(market.folder, 'daily.csv');
@@ -258,6 +336,51 @@ describe('the state', () => {
       duplicate: 0,
       revised: [],
     });
+  });
+
+  it('takes a file that was packed, or rotated to a new name, for the one that it has read', async () => {
+    const market = await checkedUpTo(8);
+    market.write(market.sessions[8], { name: 'latest.csv' });
+    await market.run();
+    const packed = join(market.bars, `${market.sessions[7].date}.csv`);
+    writeFileSync(`${packed}.gz`, gzipSync(readFileSync(packed)));
+    rmSync(packed);
+    renameSync(join(market.bars, 'latest.csv'), join(market.bars, 'yesterday.csv'));
+    market.write(market.sessions[9], { name: 'latest.csv' });
+    expect((await market.run()).summary).toMatchObject({ files: 1, sessions: 1, late: 0, duplicate: 0, revised: [] });
+  });
+
+  it.each([true, false])(
+    'is not drawn on by a row with a mistyped date, and forgets it once it is mended: until %s',
+    async (hasUntil) => {
+      const market = await checkedUpTo(9);
+      const [session, next] = market.sessions.slice(9);
+      const stray = market.sessions[12].starts[5];
+      market.write(session, {
+        change: (bar) => (bar.time === session.starts[5] && bar.volume % 2 ? { ...bar, time: stray } : bar),
+      });
+      const run = await market.run(undefined, { until: hasUntil ? session.date : undefined });
+      expect([run.summary.to.slice(0, 10), run.summary.warnings]).toEqual([
+        session.date,
+        [expect.stringContaining('Not checked yet')],
+      ]);
+      expect(run.failing.filter(({ resolved }) => resolved === undefined)).toEqual([]);
+      for (const later of market.sessions.slice(9)) market.write(later);
+      const rest = await market.run();
+      expect([rest.summary.duplicate, rest.hours.some(({ hour }) => hour.startsWith(next.date))]).toEqual([0, true]);
+      expect(rest.entities).toEqual((await market.whole()).entities);
+    },
+  );
+
+  it('is not drawn past the present by a row from the future', async () => {
+    const market = new Market();
+    market.feed = new Feed(resolveSettings({ period: '1h', fields: { load: {} } }));
+    const lines = [...Array(50).keys(), -40].map(
+      (back) => `a,${new Date(Date.now() - back * HOUR).toISOString()},${back + 50}\n`,
+    );
+    writeFileSync(join(market.bars, 'loads.csv'), `entity,time,load\n${lines.join('')}`);
+    const run = await market.run(undefined, { until: 'now' });
+    expect([run.failing, run.summary.accepted]).toEqual([[], 50]);
   });
 
   it('does not grow with history', async () => {

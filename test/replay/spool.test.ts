@@ -1,7 +1,9 @@
+import { closeSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { DAY } from '../../lib/feed/time.js';
-import { closeSpools, openSpools, SpoolReader, SpoolWriter, Word } from '../../lib/replay/spool.js';
+import { openTemporary } from '../../lib/read/temporary.js';
+import { SpoolReader, SpoolWriter, Word } from '../../lib/replay/spool.js';
 
 // So wide that the buffer fills every hundred rows or so.
 const WIDTH = 8000;
@@ -21,7 +23,7 @@ function runOf(day, count, firstLine) {
 it('gives back the rows of each day and worker, whole and in order, however often its buffer filled', () => {
   fc.assert(
     fc.property(runs, (given) => {
-      const descriptors = openSpools(1);
+      const descriptors = [openTemporary()];
       const writer = new SpoolWriter(descriptors[0], 0, 2, WIDTH);
       const written = new Map();
       let line = 1;
@@ -43,7 +45,7 @@ it('gives back the rows of each day and worker, whole and in order, however ofte
         expect([chain.earliest, chain.latest]).toEqual([lines[0], lines.at(-1)]);
         expect(values.every((value, i) => value === lines[Math.floor(i / WIDTH)] + 0.5)).toBe(true);
       }
-      closeSpools(descriptors);
+      closeSync(descriptors[0]);
     }),
     { seed: 1, numRuns: 15 },
   );

@@ -77,4 +77,7 @@ export function resolveSettings(...layers: unknown[]): Settings {
 }
 
 /** Settings that an earlier release completed, with the defaults of those that it did not have. */
-export const withDefaults = (stored: Settings): Settings => ({ ...resolveSettings(), ...stored });
+export const withDefaults = (stored: Settings): Settings => ({
+  ...settingsSchema.pick({ destinations: true, keepSessions: true }).parse({}),
+  ...stored,
+});

@@ -3,15 +3,11 @@
 import { gravePeriods } from '../../engine/episodes/thresholds.js';
 import { type Alert, type Incident, NO_OVERRIDES } from '../../engine/findings.js';
 import { UploadMonitor } from '../../engine/uploads/upload-monitor.js';
-import { periodAt, type Session } from '../../feed/calendar.js';
-import type { Feed } from '../../feed/feed.js';
-import { groupBy } from '../../feed/lists.js';
+import type { OutOfSession } from '../../feed/out-of-session.js';
 import { addRows } from '../../feed/rows.js';
-import { endOf, periodFrom, periodsEndedBy } from '../../feed/schedule.js';
-import { between, type RecordBatch } from '../../records/batch.js';
-import { encodeBatch } from '../../records/bytes.js';
+import { endOf, periodFrom } from '../../feed/schedule.js';
+import { between } from '../../records/batch.js';
 import { latestVersions, RowsMet } from '../../records/versions.js';
-import { dueUntil, type Periods, periodsBetween } from '../../replay/extent.js';
 import type { Intake } from '../../replay/intake.js';
 import type { Replay, Replayed, ReplayOptions } from '../../replay/replay.js';
 import { SeriesPicker } from '../../report/html/series-picker.js';
@@ -19,18 +15,14 @@ import type { Runtime } from '../ports.js';
 import { readSession } from '../results/session.js';
 import { firstState } from '../seal/seal.js';
 import { nextSessionOf, SealTransaction } from '../seal/transaction.js';
-import { putStowed } from '../store/blobs.js';
 import { readDocuments, readValue } from '../store/documents.js';
-import { batchesIn, INBOX, inboxItem, orderOf } from '../store/inbox.js';
 import { addCounts, everyShard, newIndex, readRecords, sealedIn } from '../store/sessions.js';
 import { indexOf, type SessionIndex, type SessionStart, startOf } from '../store/state.js';
+import { type Limits, lastToScore, stretchesOf } from './reach.js';
 import { readPosition, StoredReplay } from './stored-replay.js';
+import { leaveWaiting, readInbox, sessionRowsOf } from './waiting-rows.js';
 
-export interface AdvanceOptions extends Pick<ReplayOptions, 'reference'> {
-  /** Data is due up to this instant. Without it, the state goes as far as the rows do. */
-  until?: number;
-  /** Rows of the periods that end after this instant wait in the inbox, for a live clock to seal. */
-  stopAt?: number;
+export interface AdvanceOptions extends Pick<ReplayOptions, 'reference'>, Limits {
   /** How many shards a new state has. */
   shards: number;
   onSession(replayed: Replayed): Promise<void>;
@@ -39,45 +31,14 @@ export interface AdvanceOptions extends Pick<ReplayOptions, 'reference'> {
 export interface Advanced extends Pick<Replay, 'counts' | 'unmatchedSymbols' | 'withheld'> {
   /** The alerted incidents that were open before, and whose fault went on in the new rows. */
   continued: Set<string>;
+  /** The intake's rows that were left in the inbox for a later run, and the time of the first. */
+  waiting: { rows: number; from: number };
+  /** The rows outside the calendar's hours that the next close will judge, by session. */
+  outside: [day: number, OutOfSession][];
 }
 
 /** Out-of-session rows are kept for the close of a session this many days ahead. */
 const DAYS_AHEAD = 14;
-
-/** What to score from the instant `first` on. `last` is the time of the latest row. */
-function stretchesOf(
-  { feed, notes }: Intake,
-  first: number,
-  last: number,
-  { until, stopAt = Infinity }: AdvanceOptions,
-): Periods[] {
-  const newest = periodBefore(feed, stopAt) ?? last;
-  const rowsTo = Math.min(last, newest);
-  const due = Math.min(until ?? dueUntil(feed, rowsTo, notes.lastEmpty), stopAt);
-  return [...periodsBetween(feed, first, rowsTo, due)].map(({ session, from, to, final }) => {
-    const rowsEnd = periodAt(session, rowsTo) + 1;
-    const mayGoOn = final && until === undefined && rowsEnd > 0 && rowsEnd < session.due && to === session.periods;
-    const end = Math.min(to, periodsEndedBy(session, stopAt));
-    return {
-      session,
-      from,
-      to: end,
-      final: false,
-      staysOpen: end < session.periods,
-      rowsEnd: mayGoOn ? Math.min(end, rowsEnd) : undefined,
-    };
-  });
-}
-
-/** The start of the latest period that has ended by an instant. */
-function periodBefore(feed: Feed, time: number): number | undefined {
-  for (let day = feed.zone.dayOf(Math.min(time, Date.UTC(2200, 0))); time < Infinity; day--) {
-    const session = feed.calendar.session(day);
-    const ended = session ? periodsEndedBy(session, time) : 0;
-    if (session && ended > 0) return session.starts[ended - 1];
-  }
-  return undefined;
-}
 
 /** Of history's alerts, one for each incident that is still open. */
 function stillOpen(alerts: readonly Alert[], open: readonly Incident[]): Alert[] {
@@ -87,31 +48,13 @@ function stillOpen(alerts: readonly Alert[], open: readonly Incident[]): Alert[]
   });
 }
 
-/** Puts rows into the inbox, a period at a time. */
-async function leaveWaiting(runtime: Runtime, session: Session, batch: RecordBatch): Promise<void> {
-  const { feed } = runtime;
-  const periods = new Set(
-    [...batch.time, ...batch.rejections.map(({ time }) => time)].map((time) => periodAt(session, time)),
-  );
-  const items = [...periods].map((period) => {
-    const [start, end] = session.starts.subarray(period);
-    return inboxItem(
-      runtime,
-      INBOX.records,
-      [start, session.day],
-      encodeBatch(feed, between([batch], feed, start, end)),
-    );
-  });
-  await putStowed(runtime, items);
-}
-
 /** Scores an intake's rows that lie after the watermark, with any that wait in the inbox, and commits. */
 export async function advance(
   runtime: Runtime,
   intake: Intake,
   options: AdvanceOptions,
 ): Promise<Advanced | undefined> {
-  const { feed, store } = runtime;
+  const { feed } = runtime;
   const position = await readPosition(runtime);
   const sealed = position.document.value;
   const firstRow = intake.first < Infinity ? feed.calendar.locate(intake.first) : undefined;
@@ -135,26 +78,26 @@ export async function advance(
         snapshot,
       };
 
-  const waiting = groupBy(await store.query(INBOX.records), (item) => orderOf(item)[1]);
-  const last = [...waiting.values()]
-    .flat()
-    .reduce(
-      (most, item) => Math.max(most, orderOf(item)[0]),
-      Math.max(intake.last, sealed ? sealed.sealedTo - 1 : -Infinity),
-    );
-  const stretches = stretchesOf(intake, start.scoredFrom, last, options).filter(({ from, to }) => from < to);
+  const inbox = await readInbox(runtime);
+  const usual = (await readDocuments(runtime, (state.held ?? []).map(indexOf))).flatMap(
+    ({ value }) => value?.counts.accepted || [],
+  );
+  const lastRow = lastToScore(feed, sessionRowsOf(intake, inbox, state.sealedTo), usual, state.day, options);
+  const stretches = stretchesOf(
+    intake,
+    start.scoredFrom,
+    Math.max(lastRow, sealed ? sealed.sealedTo - 1 : -Infinity),
+    options,
+  );
   const final = stretches.at(-1);
-  const end = final ? final.session.starts[final.to] : state.sealedTo;
-  const isIdle = end <= state.sealedTo;
-  for (const day of options.stopAt === undefined ? [] : intake.days) {
-    const later = feed.calendar.session(day);
-    if (later && endOf(later) > end)
-      await leaveWaiting(runtime, later, between([intake.batchOn(day)], feed, Math.max(end, state.sealedTo), Infinity));
-  }
+  const end = Math.max(state.sealedTo, final?.session.starts[final.to] ?? 0);
+  const waiting = await leaveWaiting(runtime, intake, end);
+  const ownOutside = structuredClone(intake.outside.byDay);
+  const ending = (closed: number) => ({ waiting, outside: ownOutside.filter(([day]) => day > closed) });
 
   if (sealed) intake.outside.takeThrough(session.day - 1);
   const lastDay = (final?.session.day ?? session.day) + DAYS_AHEAD;
-  const days = [...new Set([session.day, ...Array.from({ length: DAYS_AHEAD }, (_, i) => session.day + 1 + i)])];
+  const days = Array.from({ length: DAYS_AHEAD + 1 }, (_, i) => session.day + i);
   for (const [i, { value }] of (await readDocuments(runtime, days.map(indexOf))).entries())
     if (value?.outOfSession) intake.outside.merge(days[i], value.outOfSession);
   /** Counts the rows that were not scored, and keeps those that are out of session for the close that will judge them. */
@@ -164,11 +107,17 @@ export async function advance(
     for (const [ahead, counts] of intake.outside.byDay)
       if (ahead <= lastDay) (await indexOn(ahead)).outOfSession = counts;
   };
-  if (isIdle) {
+  if (end === state.sealedTo) {
     const transaction = new SealTransaction(runtime, position.document, state, { now: runtime.clock.now() });
     await account((day) => transaction.indexOn(day), session.day);
     await transaction.apply();
-    return undefined;
+    return {
+      ...ending(session.day - 1),
+      counts: intake.unscored,
+      unmatchedSymbols: new Set(),
+      withheld: [],
+      continued: new Set(),
+    };
   }
 
   const watermark = state.sealedTo;
@@ -189,13 +138,16 @@ export async function advance(
         : undefined;
     },
     async batchOn(session) {
-      const items = (waiting.get(session.day) ?? []).filter((item) => orderOf(item)[0] < end);
+      const items = inbox.filter(({ day, start }) => day === session.day && start < end);
       const isOpen = session.day === open?.session.day;
       if (!isOpen && items.length === 0 && endOf(session) <= end && session.starts[0] >= watermark) return undefined;
-      stored.commit.delete(items);
-      const inbox = new RowsMet().sift(await batchesIn(runtime, items), feed);
+      stored.commit.delete(items.map(({ item }) => item));
+      const waited = new RowsMet().sift(
+        items.flatMap(({ batches }) => batches),
+        feed,
+      );
       const fresh = between(
-        [inbox, intake.batchOn(session.day)],
+        [waited, intake.batchOn(session.day)],
         feed,
         Math.max(watermark, session.starts[0]),
         Math.min(end, endOf(session)),
@@ -223,5 +175,5 @@ export async function advance(
   await account(indexOn, state.day);
   await stored.apply(indexes, sealed ? alerts : stillOpen(alerts, stored.replay.processor.openIncidents));
   const continued = new Set([...shown].flatMap(([id, periods]) => (periods > gravePeriods(feed) ? id : [])));
-  return { ...stored.replay, continued };
+  return { ...stored.replay, ...ending(state.day - (state.training ? 0 : 1)), continued };
 }

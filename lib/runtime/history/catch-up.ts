@@ -24,6 +24,7 @@ import { INBOX, inboxItem } from '../store/inbox.js';
 import { dayRecordOf, PROGRESS, SEAL, type SealState } from '../store/state.js';
 import { type Advanced, type AdvanceOptions, advance } from './advance.js';
 import { newFindings, revise } from './revise.js';
+import { withdrawRows } from './withdraw.js';
 
 export interface CatchUpOptions extends Omit<AdvanceOptions, 'onSession'> {
   /** Told of each session that was added to or judged again, in order. `added` is what it did not have before. */
@@ -98,13 +99,21 @@ export async function catchUp(runtime: Runtime, intake: Intake, options: CatchUp
   const { reference, writesResults, onSession } = options;
   const state = await readValue(runtime, SEAL);
   const caughtUp: CaughtUp = {
-    ...{ counts: noRows(), unmatchedSymbols: new Set(), withheld: [], continued: new Set() },
+    ...{
+      counts: noRows(),
+      unmatchedSymbols: new Set(),
+      withheld: [],
+      continued: new Set(),
+      waiting: { rows: 0, from: Infinity },
+      outside: [],
+    },
     ...{ revised: [], tooOld: { rows: 0, files: [], before: horizonOf(runtime.feed, state) }, hasMoved: false },
   };
   const changed: { whole: SessionResult; added: SessionResult }[] = [];
   if (state) {
     const { hours, closing } = hourlyWorkIn(runtime.feed, state, await readValue(runtime, PROGRESS));
     if (hours.length > 0 || closing) await runHourly(runtime);
+    await withdrawRows(runtime, intake);
     await takeLateRows(runtime, intake, state, caughtUp);
     for (const revision of await revise(runtime, intake.workers.length)) {
       if (writesResults) await writeReplayed(runtime, revision.whole);

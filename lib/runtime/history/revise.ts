@@ -44,6 +44,8 @@ function rename(ids: Map<string, string>, sessions: readonly Replayed[], snapsho
       ...(one.hours?.ledger.incidents ?? []),
     ]),
   ]);
+  for (const alert of sessions.flatMap(({ alerts }) => alerts))
+    if (alert.phase !== 'digest') alert.id = alert.id.replace(/^.*(?=:)/, (id) => ids.get(id) ?? id);
   for (const incident of incidents) incident.id = ids.get(incident.id) ?? incident.id;
   for (const outcome of sessions.flatMap(({ periods }) => periods))
     outcome.dormant &&= outcome.dormant.map((id) => ids.get(id) ?? id);
@@ -121,6 +123,7 @@ export async function revise(runtime: Runtime, workers = 1): Promise<Revision[]>
     const last = sessions[sessions.length - 1];
     const time = last.periods[last.periods.length - 1].time;
     const { alerts, corrected } = reconcile(
+      feed,
       told,
       historyOf(sessions, snapshot),
       sessions.flatMap((one) => one.alerts),

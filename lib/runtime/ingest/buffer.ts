@@ -96,7 +96,7 @@ export class IngestBuffer {
     const sort = (rows: Rows) => {
       // A builder remembers a list of categories, which the reader may go on to change.
       const source = { ...rows, categories: [...rows.categories] };
-      const withColumns: Delivery = [id, file, uploaded, sequencer, rows.columns];
+      const withColumns: Delivery = [id, file, uploaded, sequencer, rows.columns, delivery[5]];
       for (let row = 0; row < rows.count; row++) {
         const time = rows.time[row];
         const place = feed.calendar.locate(time);

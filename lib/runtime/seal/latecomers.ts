@@ -5,7 +5,7 @@ import { periodAt } from '../../feed/calendar.js';
 import { noRows } from '../../feed/rows.js';
 import { endOf, sessionOn } from '../../feed/schedule.js';
 import { HOUR } from '../../feed/time.js';
-import { between, byPrecedence, gather, type RecordBatch, sizeOf } from '../../records/batch.js';
+import { between, byPrecedence, gather, originOf, type RecordBatch, sizeOf } from '../../records/batch.js';
 import { encodeByShard } from '../../records/bytes.js';
 import { latestVersions, RowsMet, without } from '../../records/versions.js';
 import type { Item } from '../ports.js';
@@ -52,9 +52,9 @@ async function rivalsOf(transaction: SealTransaction, session: Session, arrived:
   const periods = new Set(periodsOf(session, arrived));
   const starts = [...periods].map((period) => session.starts[period]);
   const entities = new Set([...arrived.entities, ...arrived.rejections.map(({ entity }) => entity)]);
-  const files = new Set(arrived.deliveries.map(([, file]) => file));
-  const isRival = (time: number, entity: string, file: string) =>
-    periods.has(periodAt(session, time)) && (entities.has(entity) || files.has(file));
+  const files = new Set(arrived.deliveries.map(originOf));
+  const isRival = (time: number, entity: string, origin?: number) =>
+    periods.has(periodAt(session, time)) && (entities.has(entity) || origin === undefined || files.has(origin));
   const { segments } = await transaction.indexOn(session.day);
   const rivals: RecordBatch[] = [];
   for (const handful of inHandfuls(
@@ -66,8 +66,8 @@ async function rivalsOf(transaction: SealTransaction, session: Session, arrived:
         stored,
         runtime.feed,
         ({ time, entities, entity, deliveries, delivery }, row) =>
-          isRival(time[row], entities[entity[row]], deliveries[delivery[row]][1]),
-        ({ time, entity, file }) => isRival(time, entity, file),
+          isRival(time[row], entities[entity[row]], originOf(deliveries[delivery[row]])),
+        ({ time, entity }) => isRival(time, entity),
       ),
     );
   }
@@ -102,7 +102,9 @@ export async function takeLatecomers(transaction: SealTransaction, reports: bool
   const judge = ({ time, entities, entity, values }: RecordBatch, row: number) =>
     standing.take(`${periodAt(session, time[row])} ${entities[entity[row]]}`, values, row);
   for (const row of inPrecedence(before)) judge(before, row);
-  const counts = { ...noRows(), rows: sizeOf(added), rejected: added.rejections.length };
+  // A replay counts its unreadable rows as it reads them.
+  const rejected = reports ? added.rejections.length : 0;
+  const counts = { ...noRows(), rows: added.time.length + rejected, rejected };
   for (const row of inPrecedence(added)) {
     const kind = judge(added, row);
     const [, file, uploaded] = added.deliveries[added.delivery[row]];
