@@ -111,7 +111,8 @@ async function run(
     const processor = new Processor(feed, { minutes: sealed?.monitor, hours: hourly.monitor });
     const end = sealed ? Math.min(sealed.sealedTo, Math.max(writer.end, sealed.sealedTo - feed.period)) : writer.end;
     const unread = unreadOf(intake, caughtUp, end);
-    const untold = [...caughtUp.withheld, ...(sealed ? astrayOf(intake, caughtUp, end) : [])];
+    const astray = sealed ? astrayOf(intake, caughtUp, end) : [];
+    const untold = [...caughtUp.withheld, ...astray];
     // A retry under `--until now` has a few more periods to seal, and must fail as the first try did.
     const carried = isRetry ? lastRun.result.failing : [];
     const withheld = untold.map((incident) => ({ ...incident, alerted: false }));
@@ -120,7 +121,7 @@ async function run(
       until: Infinity,
       ranking: processor.ranking(),
       unread,
-      warnings: warningsOf(intake, caughtUp),
+      warnings: warningsOf(intake, caughtUp, astray),
     };
     const standing = latestOf([
       ...withheld,

@@ -25,7 +25,7 @@ enum Slot {
   tail,
   name,
   folder,
-  inode,
+  identity,
   version,
   changed,
   cursor,
@@ -47,7 +47,7 @@ const FORGOTTEN: Name<[number, number][]> = { pk: 'files/forgotten', lasting: tr
 export class FileIndex {
   /** Each path's place in `numbers`. */
   private readonly places = new Map<number, number>();
-  /** The same by stem and by inode, which a file keeps when it is packed or renamed. */
+  /** The same by stem and by identity, which a file keeps when it is packed or renamed. */
   private readonly aliases = new Map<number, number>();
   private numbers = new Float64Array(1024 * WIDTH);
   private readonly unsaved = new Set<number>();
@@ -93,8 +93,8 @@ export class FileIndex {
       if (!listed.has(at)) for (const slot of [Slot.name, Slot.tail]) gone.set(numbers[at + slot], at);
     return changed.map((file) => {
       const [tail, name] = endsOf(file.path);
-      const renamed = file.inode ? this.aliases.get(-file.inode) : undefined;
-      const at = renamed ?? this.aliases.get(this.hashOf(stemOf(file.path))) ?? gone.get(tail) ?? gone.get(name);
+      const renamed = file.identity ? this.aliases.get(categoryCode(file.identity)) : undefined;
+      const at = this.aliases.get(this.hashOf(stemOf(file.path))) ?? renamed ?? gone.get(tail) ?? gone.get(name);
       const cursor = file.cursor || at === undefined ? undefined : this.cursorAt(at);
       return cursor ? { ...file, cursor: { ...cursor, isGuess: true } } : file;
     });
@@ -111,7 +111,7 @@ export class FileIndex {
         this.hashOf(stemOf(path)),
         ...endsOf(path),
         this.hashOf(dirname(path)),
-        file.inode ?? 0,
+        categoryCode(file.identity ?? ''),
         version,
         changed,
         ...read,
@@ -163,7 +163,7 @@ export class FileIndex {
     }
     this.numbers.set(entry, at);
     this.places.set(entry[Slot.path], at);
-    this.aliases.set(entry[Slot.stem], at).set(-entry[Slot.inode], at);
+    this.aliases.set(entry[Slot.stem], at).set(entry[Slot.identity], at);
     return at;
   }
 

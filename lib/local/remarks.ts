@@ -54,11 +54,16 @@ export function astrayOf({ feed }: Intake, { outside, counts }: CaughtUp, time: 
   });
 }
 
-export function warningsOf({ feed, last }: Intake, { withheld, tooOld, waiting }: CaughtUp): string[] {
+export function warningsOf(
+  { feed, last }: Intake,
+  { withheld, tooOld, waiting }: CaughtUp,
+  astray: Incident[],
+): string[] {
   const end = `The ${plural(feed.settings.words.record)} end${Number.isFinite(last) ? ` at ${clockText(feed, last)},` : ''}`;
   return [
     withheld.length > 0 &&
       `${end} before the close. The session stays open for the next run, and no one is alerted yet; see --until.`,
+    ...astray.map(({ summary }) => `${summary}. No one is alerted before the next close.`),
     tooOld.rows > 0 && `${counted(tooOld.rows, 'row')} could not be checked: ${tooOldReason(feed, tooOld.before)}.`,
     waiting.rows > 0 &&
       `Not checked yet: ${counted(waiting.rows, 'row')} from ${clockText(feed, waiting.from)} on, ahead of the rest of the feed. See that the dates are right.`,

@@ -10,8 +10,8 @@ export interface ListedFile {
   version: string;
   /** When it came or last changed. */
   changed: number;
-  /** Stays the same when it is renamed. */
-  inode?: number;
+  /** Stays the same when it is renamed. Inodes are used again, so it has the time of creation too. */
+  identity?: string;
   /** Where its bytes are in a temporary file, if it is from a bucket or a pipe. */
   copy?: { descriptor: number; offset: number };
 }
@@ -45,7 +45,7 @@ export function listFiles(paths: readonly string[], { enters }: FolderFilter = {
         size: stats.size,
         version: `${stats.mtimeMs} ${stats.ctimeMs}`,
         changed: stats.ctimeMs,
-        inode: stats.ino,
+        identity: `${stats.ino} ${stats.birthtimeMs}`,
       });
     if (!stats?.isDirectory() || enters?.(path) === false) return;
     for (const entry of readdirSync(path, { withFileTypes: true })) {
