@@ -5,6 +5,9 @@ import { UserError } from '../lib/feed/errors.js';
 
 const COULD_NOT_RUN = 2;
 
+// The SDK's notice that its later releases need a later Node would bury a command's own messages.
+process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= 'true';
+
 try {
   await program().parseAsync();
 } catch (error) {

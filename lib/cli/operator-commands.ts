@@ -26,7 +26,10 @@ export function addOperatorCommands(root: Command): void {
       .argument('<reason>', 'why; it is shown with the findings')
       .option('--for <duration>', 'how long, such as 90m, 2h or 3d')
       .addOption(new Option('--until <time>', "when it ends, in the feed's zone").conflicts('for'))
-      .option('--from <time>', 'when it starts, such as 14:00 or "2024-07-03 13:00"; the default is now')
+      .option(
+        '--from <time>',
+        'when it starts, such as 14:00 or "2024-07-03 13:00"; the default is the first period not yet checked',
+      )
       .option('--entity <names>', 'only these ids or names, with commas between', list)
       .option('--check <names>', 'only these checks or kinds of incident, with commas between', list)
       .addOption(

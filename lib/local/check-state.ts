@@ -42,7 +42,7 @@ interface LastRun {
   result: StateCheckResult;
 }
 
-const LAST_RUN: Name<LastRun> = { pk: 'last-run', lasting: true };
+export const LAST_RUN: Name<LastRun> = { pk: 'last-run', lasting: true };
 const LAST_RESULTS = 'last-run/results';
 
 /** How long the run spends on each destination. */

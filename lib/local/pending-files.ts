@@ -15,6 +15,7 @@ export const QUIET = {
   toRead: 2 * SECOND,
   /** To take a last line that has no line end. A writer that is known to append may sit on the rest of it for long. */
   lastLine: 30 * SECOND,
+  lastLineAtSeal: 10 * SECOND,
   lastLineOfGrowing: 15 * MINUTE,
   toRefuse: 2 * MINUTE,
 };
@@ -31,6 +32,8 @@ interface Pending {
   quiet?: number;
   /** The file's length when it was last read, if it then had no line end. */
   bareAt?: number;
+  /** Set if that last line was left out. */
+  isCut?: boolean;
 }
 
 /** The files that have come or changed, from when they are seen until they have been read whole. */
@@ -38,6 +41,8 @@ export class PendingFiles {
   private readonly pending = new Map<string, Pending>();
   /** Whether the latest last line without a line end turned out to be whole, so that the next is likely to be. */
   private endsBare = false;
+  /** The same for a file that grows: its writer puts the line end before each row. */
+  private growsBare = false;
 
   constructor(
     private readonly runtime: Runtime,
@@ -69,7 +74,7 @@ export class PendingFiles {
     const isDue = (one: Pending) => {
       const { seen, read, quiet } = one;
       if (quiet === undefined) return beforeSeal || (now - seen >= QUIET.toRead && now - read >= REREAD_EVERY);
-      return [this.lastLineWait(one, beforeSeal), QUIET.toRefuse].some((wait) => quiet < wait && now - seen >= wait);
+      return one.isCut ? now - seen >= this.lastLineWait(one, beforeSeal) : now - seen >= QUIET.toRefuse;
     };
     const jobs = [...pending.values()].filter(isDue).map((one) => this.jobOf(one, now, beforeSeal));
     if (jobs.length === 0) return false;
@@ -81,15 +86,15 @@ export class PendingFiles {
       const isDone = isGone || !(isCut || (mayGrow && Number.isNaN(cursors.get(job)?.content)));
       if (!isGone) index.note(source.file, cursor, isDone);
       if (isDone) pending.delete(source.file.path);
-      else Object.assign(source, { file: { ...source.file, cursor }, read: now, quiet: now - source.seen });
+      else Object.assign(source, { file: { ...source.file, cursor }, read: now, quiet: now - source.seen, isCut });
     }
     await index.save();
     return failed.length > 0 && failed.length < jobs.length;
   }
 
   private lastLineWait({ isGrowing }: Pending, beforeSeal: boolean): number {
-    if (beforeSeal && this.endsBare) return QUIET.toRead;
-    return isGrowing ? QUIET.lastLineOfGrowing : QUIET.lastLine;
+    if (beforeSeal && (isGrowing ? this.growsBare : this.endsBare)) return QUIET.toRead;
+    return isGrowing ? QUIET.lastLineOfGrowing : beforeSeal ? QUIET.lastLineAtSeal : QUIET.lastLine;
   }
 
   private jobOf(source: Pending, now: number, beforeSeal: boolean) {
@@ -122,8 +127,8 @@ export class PendingFiles {
         const whole = wholeLines(bytes);
         const isBare = whole.length < bytes.length;
         const { bareAt = Infinity } = source;
-        if (bareAt < bytes.length) this.endsBare = /[\r\n]/.test(String.fromCharCode(bytes[bareAt]));
-        else if (isBare && quiet >= this.lastLineWait(source, false)) this.endsBare = true;
+        if (bareAt < bytes.length) this.endsBare = this.growsBare = /[\r\n]/.test(String.fromCharCode(bytes[bareAt]));
+        else if (isBare && quiet >= this.lastLineWait(source, beforeSeal)) this.endsBare = true;
         source.bareAt = isBare ? bytes.length : undefined;
         job.isCut = isBare && quiet < this.lastLineWait(source, beforeSeal);
         return { bytes: job.isCut ? whole : bytes };

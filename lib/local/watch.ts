@@ -19,13 +19,14 @@ import { deliverTo } from '../runtime/deliver.js';
 import { catchUp } from '../runtime/history/catch-up.js';
 import { skipTo } from '../runtime/history/skip.js';
 import { runHourly } from '../runtime/hourly/run.js';
-import type { Clock, Runtime } from '../runtime/ports.js';
+import type { Clock, Runtime, Telemetry } from '../runtime/ports.js';
 import { firstState, seal } from '../runtime/seal/seal.js';
 import { nextSessionOf } from '../runtime/seal/transaction.js';
 import { readValue, updateDocument } from '../runtime/store/documents.js';
 import { INBOX, orderOf } from '../runtime/store/inbox.js';
-import { sortable } from '../runtime/store/items.js';
+import { alone, sortable } from '../runtime/store/items.js';
 import { PROGRESS, SEAL } from '../runtime/store/state.js';
+import { LAST_RUN } from './check-state.js';
 import { FileIndex } from './file-index.js';
 import { PendingFiles, QUIET } from './pending-files.js';
 import { Scanner } from './scanner.js';
@@ -121,6 +122,8 @@ class Watch {
     const isNew = !(await readValue(runtime, SEAL));
     await atomically(runtime, async (staged) => {
       await takeOver(staged, this.setup);
+      // The next check is no repeat of the last, whatever it finds.
+      await staged.store.delete([alone(LAST_RUN.pk)]);
       if (isNew) await this.learnFrom(staged, files);
       if (await readValue(staged, SEAL)) return;
       await updateDocument(staged, SEAL, () => ({ ...firstState(staged, staged.clock.now()), shards: LOCAL_SHARDS }));
@@ -138,8 +141,10 @@ class Watch {
     const resumesAt = waiting ? orderOf(waiting)[0] : now;
     // Old history is for learning. The time since then was never watched, and is no outage.
     if (state && feed.zone.dayOf(resumesAt) > nextSessionOf(feed, state).day + OLD_AFTER_DAYS) {
-      await runHourly(runtime);
-      await skipTo(runtime, resumesAt);
+      // A digest of an old day is no news.
+      const quiet = { ...runtime, notifier: { ...runtime.notifier, destinations: [], publish: async () => {} } };
+      await runHourly(quiet);
+      await skipTo(quiet, resumesAt);
       options.onNews(
         `Nothing has come since ${clockText(feed, state.sealedTo)}. The time until ${clockText(feed, resumesAt)} is left unchecked.`,
       );
@@ -213,10 +218,16 @@ class Watch {
   }
 
   private async keepSending(destination: Destination, signal: AbortSignal): Promise<void> {
-    const { clock } = this.runtime;
+    const { clock, telemetry } = this.runtime;
+    let failure: string | undefined;
+    // A failure is told once for as long as it lasts.
+    const warn: Telemetry['warn'] = (message, details) =>
+      details?.reason !== failure && telemetry.warn(message, details);
+    const runtime = { ...this.runtime, telemetry: { ...telemetry, warn } };
     for (let retryAt = 0; !signal.aborted; await clock.sleep(POLL)) {
       if (clock.now() < retryAt) continue;
-      const state = await deliverTo(this.runtime, destination).catch((error) => this.warn(error));
+      const state = await deliverTo(runtime, destination).catch((error) => this.warn(error));
+      failure = state?.failure;
       if (!state || state.failure) retryAt = clock.now() + RETRY.send;
     }
   }

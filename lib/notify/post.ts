@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { UserError } from '../feed/errors.js';
+import { messageOf, UserError } from '../feed/errors.js';
 import type { SecretSettings } from '../feed/settings/destinations.js';
 import { SECOND } from '../feed/time.js';
 import type { AlertJson } from '../report/alerts.js';
@@ -30,7 +30,12 @@ const LOOPBACK = ['127.0.0.1', 'localhost', '[::1]'];
 
 /** A destination's URL and key. It throws if either is missing or malformed. */
 export async function addressOf({ name, service, url, key }: Destination, read: ReadSecret) {
-  const text = url ? (await read(url)).trim() : (service.url ?? '');
+  const secretOf = (secret: SecretSettings) =>
+    read(secret).then(
+      (value) => value.trim(),
+      (error) => Promise.reject(new UserError(`The destination "${name}": ${messageOf(error)}`)),
+    );
+  const text = url ? await secretOf(url) : (service.url ?? '');
   const parsed = URL.canParse(text) ? new URL(text) : undefined;
   const isSafe = parsed?.protocol === 'https:' || (parsed?.protocol === 'http:' && LOOPBACK.includes(parsed.hostname));
   if (!parsed || !isSafe || parsed.username || parsed.password) {
@@ -38,7 +43,10 @@ export async function addressOf({ name, service, url, key }: Destination, read: 
       `The URL of the destination "${name}" must be an https URL with no password in it, as plain text and not as JSON.`,
     );
   }
-  return { url: parsed, key: key ? (await read(key)).trim() : '' };
+  const value = key ? await secretOf(key) : '';
+  const mistake = key && (value === '' ? 'it is empty' : service.mistakeIn?.(value));
+  if (mistake) throw new UserError(`The key of the destination "${name}" is not valid: ${mistake}.`);
+  return { url: parsed, key: value };
 }
 
 /** Returns why it failed, and whether that may pass. */

@@ -11,6 +11,8 @@ export interface Service {
   /** Without one, the settings must give a URL. */
   url?: string;
   needsKey?: boolean;
+  /** What is wrong with a key, if anything. It must not repeat the key. */
+  mistakeIn?(key: string): string | undefined;
   /** Set if digests would be noise there. */
   incidentsOnly?: boolean;
   /** The milliseconds to leave between two messages. */

@@ -7,6 +7,10 @@ const BASE64_KEY = 'whsec_';
 /** The alert's own JSON, signed as the Standard Webhooks specification says, so that its libraries can verify it. */
 export const webhook: Service = {
   needsKey: true,
+  mistakeIn: (key) =>
+    key.startsWith(BASE64_KEY) && !/^whsec_[\w+/-]{8,}={0,2}$/.test(key)
+      ? `what follows ${BASE64_KEY} must be base64`
+      : undefined,
   request: (message, { key, now }) => ({
     body: message,
     headersFor(text) {

@@ -1,6 +1,6 @@
 import type { Parts } from '../engine/entity/entity.js';
 import type { TrainingPlan } from '../engine/entity/training.js';
-import { type Alert, type Incident, latestOf, type Overrides } from '../engine/findings.js';
+import type { Alert, Incident, Overrides } from '../engine/findings.js';
 import type { EntityRow } from '../engine/monitor/ledger.js';
 import type { PeriodExtras, PeriodOutcome } from '../engine/monitor/minute-monitor.js';
 import { inOrder } from '../engine/monitor/order.js';
@@ -141,9 +141,8 @@ export class Replay {
     if (periods.length < results.length) {
       const copy = new Processor(feed, structuredClone({ minutes: this.processor.snapshot().minutes }), overrides);
       const changes = copy.advance(session, from + periods.length, structuredClone(results.slice(periods.length)));
-      this.withheld = latestOf(changes.flatMap(({ incidents }) => incidents)).filter(
-        ({ resolved }) => resolved === undefined,
-      );
+      const changed = new Set(changes.flatMap(({ incidents }) => incidents.map(({ id }) => id)));
+      this.withheld = copy.openIncidents.filter(({ id, cause }) => changed.has(id) || cause === 'missing');
       if (this.withheld.length === 0) periods.push(...seal(this.processor, results.length));
     }
     const counts = rowCountsOf(results.slice(sealed.length, periods.length));

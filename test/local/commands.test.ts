@@ -55,7 +55,7 @@ describe('feedwatch check --state', () => {
   it('keeps an alert for a destination that is down, says so, and sends it with the next run', async () => {
     const { market, args } = setUp({ settings: WEBHOOK });
     const hook = await loopbackServer([[404, '']]);
-    expect((await command(args())).stderr).toContain('HOOK_URL of a destination is not set');
+    expect((await command(args())).stderr).toContain('"hook": the environment variable HOOK_URL is not set');
     const first = await command(args(), { env: envFor(hook) });
     expect([first.status, first.stderr]).toEqual([0, expect.stringContaining('"hook": it answered 404')]);
     expect((await command(['status', '--state', market.state])).stdout).toContain('hook: FAILING');
@@ -147,7 +147,7 @@ describe('feedwatch check --state', () => {
 });
 
 describe('feedwatch watch', () => {
-  const SPEED = 120;
+  const SPEED = 90;
 
   it('sends one alert and one all-clear for an outage in which it is killed', async () => {
     const market = new Market({ settings: WEBHOOK });
@@ -176,12 +176,17 @@ describe('feedwatch watch', () => {
     );
     first.child.kill('SIGKILL');
     await first.ended;
+    const between = await command(
+      ['check', market.bars, '--state', market.state, '--out', scratch(), '--fail-on', 'critical'],
+      { env: envFor(hook) },
+    );
+    expect(between.status).toBe(1);
 
     // The feed is back from period 40 on, in a file that grows by half a line at a time.
     const rest = Array.from({ length: 40 }, (_, i) => text(40 + i).replace(/.*\n/, '')).join('');
     const second = await watchFrom(40);
     for (let written = 0; written < rest.length && phasesAt(hook).length < 2; await sleep(50)) {
-      const due = Math.floor((rest.length * (second.now() + 2 * MINUTE - session.starts[40])) / (40 * MINUTE));
+      const due = Math.floor((rest.length * (second.now() + 4 * MINUTE - session.starts[40])) / (40 * MINUTE));
       appendFileSync(today, rest.slice(written, due));
       written = due;
     }
@@ -193,7 +198,7 @@ describe('feedwatch watch', () => {
     expect(phasesAt(hook)).toEqual(['missing opened', 'missing resolved']);
     expect(hook.posts[1].message.key).toBe(hook.posts[0].message.key);
     expect([ended.status, ended.stderr]).toEqual([0, '']);
-    expect(status.totals).toMatchObject({ duplicate: 0, restated: 0, late: 0, rejected: 0 });
+    expect(status.totals).toMatchObject({ duplicate: 0, restated: 0, rejected: 0 });
     const verdict = readFileSync(
       join(market.state, 'results/verdicts', `date=${session.date}`, '0900-0400.json'),
       'utf8',

@@ -142,6 +142,11 @@ it.each([
   },
 );
 
+it('signs with no key that is malformed', async () => {
+  const { posts, error } = await posted('webhook', [opened], { key: 'whsec_!!!' });
+  expect([posts, error.message]).toEqual([[], expect.stringContaining('must be base64')]);
+});
+
 describe('routes', () => {
   const alert = (severity, cause, entities) => ({
     phase: 'opened',

@@ -10,6 +10,6 @@ export async function readSecret(name: string): Promise<string> {
     return (await client.send(new GetSecretValueCommand({ SecretId: name }))).SecretString ?? '';
   } catch (error) {
     // A name that was mistaken for its secret is left out, and so is the service's message, which repeats it.
-    throw new UserError(`A secret could not be read from Secrets Manager (${(error as Error).name}).`);
+    throw new UserError(`a secret could not be read from Secrets Manager (${(error as Error).name}).`);
   }
 }

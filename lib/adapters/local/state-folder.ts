@@ -30,9 +30,7 @@ async function readSecret({ env, secret }: SecretSettings): Promise<string> {
   if (value) return value;
   if (secret) return (await import('../aws/secrets.js')).readSecret(secret);
   // A secret that was written in place of its variable's name must not be shown.
-  throw new UserError(
-    `The environment variable ${/^[A-Z][A-Z\d_]*$/.test(env ?? '') ? `${env} ` : ''}of a destination is not set.`,
-  );
+  throw new UserError(`the environment variable ${/^[A-Z][A-Z\d_]*$/.test(env ?? '') ? `${env} ` : ''}is not set.`);
 }
 
 export interface LocalPorts extends Partial<Pick<Runtime, 'results' | 'clock'>>, Partial<Pick<Scheduler, 'backlog'>> {

@@ -10,7 +10,7 @@ export const resendFault = (feed: Feed, since: number, records: number, file?: s
   kind: 'duplicates',
   cause: 'duplicates',
   explains: ['duplicate'],
-  advice: 'To learn from them, run `feedwatch backfill`.',
+  advice: 'To learn from them, run `feedwatch backfill`. Without a stack, start a new `--state` on them.',
   severity: 'warning',
   since,
   resolveAfterTicks: QUIET_PERIODS,
