@@ -31,7 +31,7 @@ enum Slot {
   cursor,
 }
 
-const CURSOR_KEYS = ['origin', 'content', 'rows', 'from', 'through', 'readable', 'rejected'] as const;
+const CURSOR_KEYS = ['origin', 'content', 'reading', 'rows', 'from', 'through', 'readable', 'rejected'] as const;
 const WIDTH = Slot.cursor + CURSOR_KEYS.length;
 
 /** Beyond this many files the oldest are forgotten, down to the second figure. */
@@ -168,11 +168,11 @@ export class FileIndex {
   }
 
   private cursorAt(at: number): FileCursor | undefined {
-    const [origin, content, rows, from, through, readable, rejected] = this.numbers.subarray(
+    const [origin, content, reading, rows, from, through, readable, rejected] = this.numbers.subarray(
       at + Slot.cursor,
       at + WIDTH,
     );
-    return Number.isNaN(rows) ? undefined : { origin, content, rows, from, through, readable, rejected };
+    return Number.isNaN(rows) ? undefined : { origin, content, reading, rows, from, through, readable, rejected };
   }
 
   private readonly folders = memo((folder: string) => relative(this.folder, folder));

@@ -40,7 +40,7 @@ function readingSettings(columns: Columns | undefined, input: InputSettings): ob
 function readingRemarks(reports: readonly FileReport[], accepted: number): string[] {
   const refused = reports.filter(({ refused }) => refused);
   // A question that one file leaves open would stop every check as well.
-  const doubt = refused.find(({ refused }) => /`input\.(dateOrder|decimal)`/.test(refused ?? ''));
+  const doubt = refused.find(({ isAmbiguous }) => isAmbiguous);
   if (doubt?.refused) throw unreadable(doubt.file, doubt.refused);
   const rejected = reports.reduce((sum, { rows }) => sum + rows, 0) - accepted;
   const [first] = reports.flatMap(({ rejections }) => rejections);

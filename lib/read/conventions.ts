@@ -2,7 +2,7 @@ import type { InputSettings } from '../feed/settings/input.js';
 import { type DateOrder, readingsOf, splitStamp } from './dates.js';
 import type { FileLayout } from './layout.js';
 import { type DecimalMark, markShownBy } from './numbers.js';
-import { excerpt, Refusal } from './refusal.js';
+import { Ambiguous, excerpt } from './refusal.js';
 import { type Cell, type Table, textOf } from './table.js';
 
 const ORDERS: DateOrder[] = ['day-first', 'month-first', 'year-first'];
@@ -47,7 +47,7 @@ export class Conventions {
     // Only where semicolons stand in for commas may 1.234 be a thousand; only in dollars is 1,234 surely one.
     else if (text.includes(',') ? text.includes('$') : table.delimiter !== ';') this.decimal = 'point';
     else {
-      throw new Refusal(
+      throw new Ambiguous(
         `the number "${excerpt(text)}" may have a decimal mark or a thousands mark, and no other number settles it; ` +
           'set `input.decimal` to point or comma',
       );
@@ -89,7 +89,7 @@ export class Conventions {
       this.assume('Dates with dots are day-first (`input.dateOrder`).');
       return 'day-first';
     }
-    throw new Refusal(
+    throw new Ambiguous(
       fitting.length > 0
         ? `dates such as "${example}" may be ${fitting.join(' or ')}; set \`input.dateOrder\` to one of these`
         : `its dates, such as "${example}", mix day-first and month-first; set \`input.dateOrder\` to the right one`,

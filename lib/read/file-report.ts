@@ -11,6 +11,8 @@ export interface FileReport {
   skipped?: string;
   /** Why the file, or the rest of it, cannot be used, and the setting that settles it. Rows already emitted stand. */
   refused?: string;
+  /** Set if that is a question which a setting must answer. */
+  isAmbiguous?: boolean;
   /** The date in its path, if it holds no rows. */
   emptyOn?: string;
   /** Set if it stands for all that an earlier version held, also for the periods that it now lacks. */

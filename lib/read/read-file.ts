@@ -8,7 +8,7 @@ import { findHeader, type Heading } from './find-header.js';
 import { headerOf, looksLikeData } from './header.js';
 import { type FileLayout, fileLayoutOf } from './layout.js';
 import { MAX_FILE_BYTES } from './limits.js';
-import { excerpt, NotData, Refusal } from './refusal.js';
+import { Ambiguous, excerpt, NotData, Refusal } from './refusal.js';
 import { RowReader } from './row-reader.js';
 import type { Cell, RowVisitor, Slice, Table } from './table.js';
 import { tablesOf } from './tables.js';
@@ -73,15 +73,17 @@ async function refusalOf(work: Promise<void>): Promise<Refusal | undefined> {
 async function readArchive(members: Member[], feed: Feed, account: FileAccount, maxBytes: number): Promise<void> {
   const refused: string[] = [];
   let skipped = 0;
+  let isAmbiguous = false;
   for (const member of members) {
     account.entry = member.entry;
     const refusal = await refusalOf(readMember(member, feed, account, maxBytes));
+    isAmbiguous ||= refusal instanceof Ambiguous && refused.length === 0;
     if (refusal instanceof NotData) skipped++;
     else if (refusal) refused.push(`in ${excerpt(member.entry ?? '')}, ${refusal.message}`);
   }
   if (skipped === members.length) throw new NotData('it is an archive with no data file');
   const others = refused.length > 1 ? ` (and ${refused.length - 1} more of its files are refused)` : '';
-  if (refused.length > 0) throw new Refusal(refused[0] + others);
+  if (refused.length > 0) throw new (isAmbiguous ? Ambiguous : Refusal)(refused[0] + others);
 }
 
 /**
@@ -107,6 +109,7 @@ export async function readFile(
   );
   const report = account.close();
   if (refusal) report[refusal instanceof NotData && report.rows === 0 ? 'skipped' : 'refused'] = refusal.message;
+  if (refusal instanceof Ambiguous) report.isAmbiguous = true;
   if (report.rows === 0 && !report.refused && !slice?.[0]) {
     // The clock judges the day of a dated file, be it a header or a vendor's error. Nothing would miss an undated one.
     report.emptyOn = dateInPath(path);

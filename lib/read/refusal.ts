@@ -13,3 +13,6 @@ export const detached = (text: string): string => Buffer.from(text).toString();
 
 /** A file's text, fit to be shown in a message. */
 export const excerpt = (text: string): string => detached(cut(text, EXCERPT_LENGTH)).replace(/\p{Cc}/gu, ' ');
+
+/** A file can be read in two ways, and a setting must say which. */
+export class Ambiguous extends Refusal {}

@@ -15,8 +15,9 @@ import type { Slice } from './table.js';
 export interface FileCursor {
   /** A hash of the path that it was first read under. */
   origin: number;
-  /** A checksum of the bytes and of the settings that they were read with. */
+  /** Checksums of the bytes, and of the settings that they were read with. */
   content: number;
+  reading: number;
   rows: number;
   /** The earliest row's time, and the end of the latest row's period. */
   from: number;
@@ -86,6 +87,7 @@ function pick(rows: Rows, width: number, keeps: (row: number) => boolean): Rows 
 export const NOTHING_READ: FileCursor = {
   origin: 0,
   content: Number.NaN,
+  reading: 0,
   rows: 0,
   from: Infinity,
   through: -Infinity,
@@ -97,6 +99,7 @@ export const joinCursors = (a: FileCursor, b: FileCursor): FileCursor => ({
   ...{
     origin: a.origin,
     content: a.content,
+    reading: a.reading,
     rows: a.rows + b.rows,
     from: Math.min(a.from, b.from),
     through: Math.max(a.through, b.through),
@@ -140,9 +143,10 @@ export async function readUnread(
   { cursor: before = NOTHING_READ, horizon = -Infinity, maxBytes, mayGrow, slice }: UnreadOptions = {},
 ): Promise<Unread> {
   const { width, calendar, zone } = feed;
-  const content = crc32(bytes, readingChecksum(feed));
+  const [content, reading] = [crc32(bytes), readingChecksum(feed)];
+  const isSettled = reading === before.reading || (before.rows > 0 && before.through <= horizon);
   // Under another path, the same bytes may be another entity's or another day's.
-  if (content === before.content && !before.isGuess) return { cursor: before };
+  if (content === before.content && isSettled && !before.isGuess) return { cursor: before };
 
   let emitted = 0;
   const give = (rows: Rows) => {
@@ -168,6 +172,7 @@ export async function readUnread(
     ...comparison.cursor,
     origin: categoryCode(path),
     content,
+    reading,
     through,
     rejected: sumOfRejections(report.rejections),
   };

@@ -33,8 +33,8 @@ const ASSUMED = {
   downloadMs: 40,
   downloadsAtOnce: 48,
   messagesPerReceive: 5,
-  /** Five long polls of 20 s on each of two queues. */
-  idlePollsPerMinute: 30,
+  /** Five long polls of 20 s on the queue. */
+  idlePollsPerMinute: 15,
   logBytesPerInvocation: 400,
   monthsOfResults: 12,
 };

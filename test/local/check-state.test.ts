@@ -383,6 +383,20 @@ describe('the state', () => {
     expect([run.failing, run.summary.accepted]).toEqual([[], 50]);
   });
 
+  it('goes on under settings with one more field, and takes no old file for a changed one', async () => {
+    const market = await checkedUpTo(9);
+    const feed = new Feed(
+      resolveSettings(market.scenario.simulation.settings, {
+        preset: 'minute-bars',
+        fields: { trades: { required: false } },
+      }),
+    );
+    market.write(market.sessions[9]);
+    const run = await market.run(undefined, { feed });
+    expect([run.failing, run.summary.late]).toEqual([[], 0]);
+    expect(run.summary.to.slice(0, 10)).toBe(market.sessions[9].date);
+  });
+
   it('does not grow with history', async () => {
     const market = new Market({ live: 22 });
     const sizes = [];

@@ -1,4 +1,3 @@
-import { spawnSync } from 'node:child_process';
 import { appendFileSync, cpSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -9,7 +8,7 @@ import { resolveSettings } from '../../lib/feed/settings/resolve.js';
 import { MINUTE } from '../../lib/feed/time.js';
 import { until } from '../../scripts/emulator/until.js';
 import { loopbackServer } from '../notify/server.js';
-import { BUILD, resultsIn, scratch } from '../support/command.js';
+import { resultsIn, scratch } from '../support/command.js';
 import { command, envFor, Market, phasesAt, start, WEBHOOK } from './support.js';
 
 const FAULTS = [
@@ -106,21 +105,22 @@ describe('feedwatch check --state', () => {
     const copy = join(scratch(), 'state');
     cpSync(market.state, copy, { recursive: true });
 
-    // A limit on the size of a file fails a write as a full disk does. Results take under 1 MB, and so do some values.
-    const script = 'trap "" XFSZ; ulimit -f "$0"; exec "$@"';
-    const full = spawnSync('bash', ['-c', script, '40', process.execPath, join(BUILD, 'feedwatch.js'), ...args()], {
-      encoding: 'utf8',
-    });
-    expect([full.status, full.stderr]).toEqual([2, expect.stringContaining('EFBIG')]);
-    for (const file of [1, 8, 30, 60]) {
-      const dying = `import fs from 'node:fs'; import { syncBuiltinESMExports } from 'node:module';
+    /** Runs the command, and has `what` happen as it writes one of the state's files. */
+    const interrupted = (file, what) => {
+      const preload = `import fs from 'node:fs'; import { syncBuiltinESMExports } from 'node:module';
         const write = fs.writeFileSync; let left = ${file};
-        fs.writeFileSync = (path, ...rest) => { write(path, ...rest); if (/values/.test(path) && --left === 0) process.kill(process.pid, 'SIGKILL'); };
+        fs.writeFileSync = (path, ...rest) => { write(path, ...rest); if (/values/.test(path) && --left === 0) ${what}; };
         syncBuiltinESMExports();`;
-      expect(
-        (await command(args(), { nodeArgs: ['--import', `data:text/javascript,${encodeURIComponent(dying)}`] })).status,
-      ).toBe(null);
-    }
+      return command(args(), { nodeArgs: ['--import', `data:text/javascript,${encodeURIComponent(preload)}`] });
+    };
+    const full = await interrupted(30, "throw new Error('ENOSPC: no space left on device')");
+    expect([full.status, full.stderr]).toEqual([
+      2,
+      `Cannot use the state in ${market.state}: ENOSPC: no space left on device\n`,
+    ]);
+    expect(readdirSync(join(market.state, 'values'))).toEqual(readdirSync(join(copy, 'values')));
+    for (const file of [1, 60])
+      expect((await interrupted(file, "process.kill(process.pid, 'SIGKILL')")).status).toBe(null);
     expect(readFileSync(join(market.state, 'state.json'), 'utf8')).toBe(readFileSync(join(copy, 'state.json'), 'utf8'));
 
     await command(args());

@@ -78,7 +78,8 @@ export async function revise(runtime: Runtime, workers = 1): Promise<Revision[]>
   const { feed } = runtime;
   const position = await readPosition(runtime);
   const state = position.document.value;
-  const days = state?.held?.filter((day) => day >= (state.reviseFrom ?? Infinity)) ?? [];
+  const days =
+    state?.held?.slice(-feed.settings.keepSessions).filter((day) => day >= (state.reviseFrom ?? Infinity)) ?? [];
   const start = days.length > 0 && (await readValue(runtime, startOf(days[0])));
   if (!state || !start) return [];
 
