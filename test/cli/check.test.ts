@@ -71,7 +71,7 @@ it('says what to do when the temporary folder cannot be used', () => {
   const env = { ...process.env, TMPDIR: join(folder, 'absent') };
   const { status, stderr } = feedwatch(['check', folder, '--out', scratch()], { env });
   expect(status).toBe(2);
-  expect(stderr).toMatch(/^Cannot sort the rows in .*absent: .* Set TMPDIR to a folder with room\.\n$/);
+  expect(stderr).toMatch(/^Cannot keep the rows in .*absent: .* Set TMPDIR to a folder with room\.\n$/);
 });
 
 describe('a mistyped date', () => {

@@ -25,7 +25,7 @@ async function replayed(feed, paths) {
   const results = [];
   for await (const result of replay.sessions()) results.push(result);
   await intake.close();
-  return { results, ranking: replay.hours.ranking() };
+  return { results, ranking: replay.processor.ranking() };
 }
 
 describe('digests of a replay', () => {
