@@ -94,9 +94,12 @@ export class FileIndex {
     return changed.map((file) => {
       const [tail, name] = endsOf(file.path);
       const renamed = file.identity ? this.aliases.get(categoryCode(file.identity)) : undefined;
-      const at = this.aliases.get(this.hashOf(stemOf(file.path))) ?? renamed ?? gone.get(tail) ?? gone.get(name);
+      const repacked = this.aliases.get(this.hashOf(stemOf(file.path)));
+      const at = repacked ?? renamed ?? gone.get(tail) ?? gone.get(name);
       const cursor = file.cursor || at === undefined ? undefined : this.cursorAt(at);
-      return cursor ? { ...file, cursor: { ...cursor, isGuess: true } } : file;
+      // One that has taken another's place under a new extension is its new version, whatever it holds.
+      const isGuess = !isWhole || repacked === undefined || listed.has(repacked);
+      return cursor ? { ...file, cursor: { ...cursor, isGuess } } : file;
     });
   }
 

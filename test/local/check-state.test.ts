@@ -291,6 +291,26 @@ describe('rows for sessions that are over', () => {
     ]);
   });
 
+  it('give each message an id of its own, however often a fault comes and goes', async () => {
+    const market = await checkedUpTo(9);
+    const ids = [];
+    for (let version = 0; version < 6; version++) {
+      market.write(market.sessions[9], { change: version % 2 ? undefined : negative });
+      ids.push(...(await market.run()).messages.flatMap(({ id, incident }) => (incident ? id.split(':')[1] : [])));
+    }
+    expect(ids).toEqual(['opened', 'resolved', 'opened-2', 'resolved-2', 'opened-3', 'resolved-3']);
+  });
+
+  it("are corrected by a packed file that takes the old one's place", async () => {
+    const market = await checkedUpTo(9);
+    market.write(market.sessions[9], { change: negative });
+    await market.run();
+    const path = market.write(market.sessions[9]);
+    writeFileSync(`${path}.gz`, gzipSync(readFileSync(path)));
+    rmSync(path);
+    expect((await market.run()).messages.map(({ incident }) => incident.resolution)).toEqual(['corrected']);
+  });
+
   it('are missed once their file is written again without them', async () => {
     const market = await checkedUpTo(10);
     market.write(market.sessions[9], { to: 40 });

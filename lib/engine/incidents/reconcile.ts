@@ -66,6 +66,9 @@ function isWorse(told: Incident, found: Incident, slack: number): boolean {
   );
 }
 
+/** How many messages each incident has had. No monitor keeps that of one that was corrected, and it may come back. */
+export type MessageCounts = Record<string, Tracked['sent']>;
+
 const SENT_OF_ENDED: Tracked['sent'] = { opened: 1, escalated: 0, resolved: 1 };
 
 /**
@@ -78,15 +81,18 @@ export function reconcile(
   after: IncidentHistory,
   raised: readonly Alert[],
   time: number,
-): { alerts: Alert[]; corrected: Incident[] } {
+  sentBefore: MessageCounts = {},
+): { alerts: Alert[]; corrected: Incident[]; counts: MessageCounts } {
   const trackedIn = ({ tracked }: IncidentHistory, id: string) => tracked.find(({ incident }) => incident.id === id);
   const told = before.incidents.filter(({ alerted }) => alerted);
   const alerts: Alert[] = [];
   const corrected: Incident[] = [];
+  const counts: MessageCounts = {};
   for (const old of told) {
     const found = after.incidents.find(({ id }) => id === old.id);
     const [was, now] = [trackedIn(before, old.id), trackedIn(after, old.id)];
-    const sent = { ...(was?.sent ?? SENT_OF_ENDED) };
+    const sent = { ...(was?.sent ?? sentBefore[old.id] ?? SENT_OF_ENDED) };
+    counts[old.id] = sent;
     const incident: Incident = found ?? {
       ...old,
       resolved: old.resolved ?? time,
@@ -108,5 +114,6 @@ export function reconcile(
   return {
     alerts: [...alerts, ...raised.filter((alert) => alert.phase !== 'digest' && !known.has(alert.incident.id))],
     corrected,
+    counts,
   };
 }

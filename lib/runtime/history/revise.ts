@@ -123,12 +123,13 @@ export async function revise(runtime: Runtime, workers = 1): Promise<Revision[]>
     rename(ids, sessions, [snapshot, ...stored.kept.map((kept) => kept.start.snapshot)]);
     const last = sessions[sessions.length - 1];
     const time = last.periods[last.periods.length - 1].time;
-    const { alerts, corrected } = reconcile(
+    const { alerts, corrected, counts } = reconcile(
       feed,
       told,
       historyOf(sessions, snapshot),
       sessions.flatMap((one) => one.alerts),
       time,
+      state.messageCounts,
     );
     for (const incidents of [last.incidents, last.record.incidents]) incidents.push(...corrected);
     const revisions = sessions.map((whole, i) => ({ whole, added: newFindings(before[i], whole) }));
@@ -136,7 +137,7 @@ export async function revise(runtime: Runtime, workers = 1): Promise<Revision[]>
 
     const { sealedTo } = state;
     const indexes = await stored.stage();
-    Object.assign(state, { reviseFrom: undefined, sealedTo });
+    Object.assign(state, { reviseFrom: undefined, sealedTo, messageCounts: counts });
     await stored.apply(indexes, alerts);
     return revisions;
   } finally {

@@ -2,6 +2,7 @@
 
 import type { TrainingPlan } from '../../engine/entity/training.js';
 import type { Overrides } from '../../engine/findings.js';
+import type { MessageCounts } from '../../engine/incidents/reconcile.js';
 import type { HourState } from '../../engine/monitor/hour-monitor.js';
 import type { MinuteState } from '../../engine/monitor/minute-monitor.js';
 import type { DayRecord, Snapshot } from '../../engine/processor.js';
@@ -46,6 +47,8 @@ export interface SealState {
   /** The days of the latest sessions, which can be judged again, and the first of them whose rows have changed. */
   held?: number[];
   reviseFrom?: number;
+  /** As of the last time that they were. */
+  messageCounts?: MessageCounts;
   /** The latest session in which a record was accepted. */
   lastHeard?: number;
   /** How many entities reported in the latest periods and at most, and how many files a record has lately taken. */
