@@ -182,8 +182,13 @@ export class Grouping {
           );
         // One entity's odd value and another's in another field have nothing in common but the time.
         if (ODD_VALUES.includes(own.symptom) && own.field !== onset.field && !own.shared && !onset.shared) return false;
+        // A creep's start is too vague to tie it to a step, so their sizes must agree too.
         if (own.crept || onset.crept)
-          return own.field === onset.field && isWithin(this.feed, own.since, onset.since, this.vague);
+          return (
+            own.field === onset.field &&
+            isWithin(this.feed, own.since, onset.since, this.vague) &&
+            (own.crept === onset.crept || Math.abs(own.size - onset.size) < Math.log(INCIDENTS.stepFromCreep))
+          );
         if (own.chronic && onset.chronic && own.check === onset.check) return true;
         // Two splits on one day are two events.
         if ((own.check === 'split' || onset.check === 'split') && Math.abs(own.size - onset.size) > 0.1 && !own.shared)

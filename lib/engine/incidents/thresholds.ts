@@ -12,6 +12,8 @@ export const INCIDENTS = {
   latecomer: 1,
   /** The least size of a drift that joins a shared one, as a share of that one's log ratio. */
   alikeSize: 0.6,
+  /** The factor between a step's level and a creep's from which they are two faults. */
+  stepFromCreep: 2,
   /** Suspects were there by chance if they are at most this share of the entities, and the rest went on this many times as long. */
   bystanders: { share: 0.2, outlasted: 4 },
   /** The share of the feed beyond which one more entity with the same symptom is the same fault, whenever it began. */

@@ -33,6 +33,16 @@ describe('a level that leaves its baseline', () => {
     expect(phases.filter((phase) => phase !== 'escalated')).toEqual(['opened', 'resolved']);
   });
 
+  it('by a drift does not hide a wrong unit in another entity', async () => {
+    const drift = ({ temperature }, { tick }) => ({ temperature: rounded(temperature + (5 * (tick - START)) / 96, 2) });
+    const drifting = spoil(feed, one, drift);
+    const { alerted } = await told(spoil(drifting, { entities: ['s4'], from: at(15, 10) }, times('temperature', 100)));
+    expect(alerted.map(({ cause, entities }) => [cause, entities]).sort()).toEqual([
+      ['scale', ['s4']],
+      ['shift', ['s2']],
+    ]);
+  });
+
   it('during an outage is an alert of its own', async () => {
     const warmer = spoil(
       feed,
