@@ -51,6 +51,8 @@ export class FileIndex {
   private readonly aliases = new Map<number, number>();
   private numbers = new Float64Array(1024 * WIDTH);
   private readonly unsaved = new Set<number>();
+  /** Marks the entries that the listing under way has found. */
+  private listed = new Uint8Array(1024);
 
   private constructor(
     private readonly runtime: Runtime,
@@ -75,22 +77,29 @@ export class FileIndex {
     return index;
   }
 
+  /** Whether a file is new or has changed. A listing may leave out those that are not before it goes to `changed`. */
+  isChanged(file: ListedFile): boolean {
+    const at = this.places.get(this.hashOf(file.path));
+    if (at === undefined) return !this.isForgotten(file);
+    this.listed[at / WIDTH] = 1;
+    return this.numbers[at + Slot.version] !== this.versionOf(file);
+  }
+
   /** Those of some files that are new or have changed. With `isWhole`, they are all that there is, so moves show. */
   changed(files: readonly ListedFile[], isWhole = true): ChangedFile[] {
-    const { places, numbers } = this;
-    const listed = new Set<number>();
+    const { places, numbers, listed } = this;
     const changed = files.flatMap((file): ChangedFile | [] => {
+      if (!this.isChanged(file)) return [];
       const at = places.get(this.hashOf(file.path));
-      if (at === undefined) return this.isForgotten(file) ? [] : file;
-      listed.add(at);
-      return numbers[at + Slot.version] === this.versionOf(file) ? [] : { ...file, cursor: this.cursorAt(at) };
+      return at === undefined ? file : { ...file, cursor: this.cursorAt(at) };
     });
+    this.listed = new Uint8Array(listed.length);
     if (changed.every(({ cursor }) => cursor)) return changed;
 
     // A new path may be a file that was moved or packed. If it is not, its rows will not match the cursor, and all are read.
     const gone = new Map<number, number>();
     for (const at of isWhole ? places.values() : [])
-      if (!listed.has(at)) for (const slot of [Slot.name, Slot.tail]) gone.set(numbers[at + slot], at);
+      if (!listed[at / WIDTH]) for (const slot of [Slot.name, Slot.tail]) gone.set(numbers[at + slot], at);
     return changed.map((file) => {
       const [tail, name] = endsOf(file.path);
       const renamed = file.identity ? this.aliases.get(categoryCode(file.identity)) : undefined;
@@ -98,7 +107,7 @@ export class FileIndex {
       const at = repacked ?? renamed ?? gone.get(tail) ?? gone.get(name);
       const cursor = file.cursor || at === undefined ? undefined : this.cursorAt(at);
       // One that has taken another's place under a new extension is its new version, whatever it holds.
-      const isGuess = !isWhole || repacked === undefined || listed.has(repacked);
+      const isGuess = !isWhole || repacked === undefined || listed[repacked / WIDTH] === 1;
       return cursor ? { ...file, cursor: { ...cursor, isGuess } } : file;
     });
   }
@@ -163,6 +172,7 @@ export class FileIndex {
       const larger = new Float64Array(2 * at);
       larger.set(this.numbers);
       this.numbers = larger;
+      this.listed = new Uint8Array(larger.length / WIDTH);
     }
     this.numbers.set(entry, at);
     this.places.set(entry[Slot.path], at);

@@ -47,7 +47,7 @@ export class PendingFiles {
   constructor(
     private readonly runtime: Runtime,
     private readonly sources: FileSources,
-    private readonly index: FileIndex,
+    readonly index: FileIndex,
     private readonly isReference: (path: string) => boolean,
   ) {}
 

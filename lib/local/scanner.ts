@@ -1,7 +1,7 @@
 import { type FSWatcher, watch } from 'node:fs';
 import { join } from 'node:path';
 import { SECOND } from '../feed/time.js';
-import { type ListedFile, listFiles } from '../read/list-files.js';
+import { type ListedFile, type ListFilter, listFiles } from '../read/list-files.js';
 import { type FileSources, isUrl } from '../read/sources.js';
 
 /** A listing of everything waits this many times as long as the last one took, and at least for the second figure. */
@@ -23,12 +23,12 @@ export class Scanner {
     private readonly isOwn: (path: string) => boolean,
   ) {}
 
-  /** With `everything`, it lists all at once. `isWhole` says whether it did. */
-  async scan(everything = false): Promise<{ files: ListedFile[]; isWhole: boolean }> {
+  /** With `everything`, it lists all at once. `isWhole` says whether it did. Such a listing leaves out what `takes` refuses. */
+  async scan(everything = false, takes?: ListFilter['takes']): Promise<{ files: ListedFile[]; isWhole: boolean }> {
     const isWhole = everything || performance.now() >= this.nextListing;
     const touched = [...this.touched];
     this.touched.clear();
-    const files = isWhole ? await this.listAll() : touched.flatMap((path) => this.listTouched(path));
+    const files = isWhole ? await this.listAll(takes) : touched.flatMap((path) => this.listTouched(path));
     return { files: files.filter(({ path }) => !this.isOwn(path)), isWhole };
   }
 
@@ -36,7 +36,7 @@ export class Scanner {
     for (const watcher of this.watchers.values()) watcher.close();
   }
 
-  private async listAll(): Promise<ListedFile[]> {
+  private async listAll(takes: ListFilter['takes']): Promise<ListedFile[]> {
     const started = performance.now();
     const gone = new Set(this.watchers.keys());
     const enters = (folder: string) => {
@@ -44,7 +44,7 @@ export class Scanner {
       return this.enter(folder);
     };
     try {
-      const files = await this.sources.list(this.paths, { enters });
+      const files = await this.sources.list(this.paths, { enters, takes });
       for (const folder of gone) this.forget(folder);
       return files;
     } finally {

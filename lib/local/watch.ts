@@ -190,7 +190,8 @@ class Watch {
   }
 
   private async scan(everything = false): Promise<number> {
-    const { files, isWhole } = await this.scanner.scan(everything).catch((error) => {
+    const takes = (file: ListedFile) => this.pending?.index.isChanged(file) ?? true;
+    const { files, isWhole } = await this.scanner.scan(everything, takes).catch((error) => {
       this.warn(error);
       return { files: [], isWhole: false };
     });

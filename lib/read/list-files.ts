@@ -1,5 +1,5 @@
 import { existsSync, readdirSync, readFileSync, readSync, realpathSync, statSync } from 'node:fs';
-import { join, normalize } from 'node:path';
+import { dirname, join, normalize } from 'node:path';
 import { messageOf, UserError } from '../feed/errors.js';
 
 export interface ListedFile {
@@ -23,31 +23,37 @@ export function bytesOf({ path, size, copy }: ListedFile): Buffer {
   return bytes;
 }
 
-export interface FolderFilter {
+export interface ListFilter {
   /** Told each folder before it is listed. It is passed over if this returns false. */
   enters?(folder: string): boolean;
+  /** Told each file as it is found, so that one that is not wanted is never held. */
+  takes?(file: ListedFile): boolean;
 }
 
 /** The files at or under `paths`, sorted by path. A file that several paths or links lead to is listed once. */
-export function listFiles(paths: readonly string[], { enters }: FolderFilter = {}): ListedFile[] {
+export function listFiles(paths: readonly string[], { enters, takes }: ListFilter = {}): ListedFile[] {
   const files: ListedFile[] = [];
-  const seen = new Set<string>();
+  // Real paths. A file in a folder that has been listed is known by the folder, since there may be millions.
+  const folders = new Set<string>();
+  const named = new Set<string>();
   const links: string[] = [];
 
   function visit(path: string, realPath: string): void {
-    if (seen.has(realPath)) return;
-    seen.add(realPath);
+    if (folders.has(realPath) || named.has(realPath)) return;
     // A writer may rename its file at any moment.
     const stats = statSync(path, { throwIfNoEntry: false });
-    if (stats?.isFile())
-      files.push({
+    if (stats?.isFile()) {
+      const file = {
         path,
         size: stats.size,
         version: `${stats.mtimeMs} ${stats.ctimeMs}`,
         changed: stats.ctimeMs,
         identity: `${stats.ino} ${stats.birthtimeMs}`,
-      });
+      };
+      if (takes?.(file) !== false) files.push(file);
+    }
     if (!stats?.isDirectory() || enters?.(path) === false) return;
+    folders.add(realPath);
     for (const entry of readdirSync(path, { withFileTypes: true })) {
       if (entry.isSymbolicLink()) links.push(join(path, entry.name));
       else visit(join(path, entry.name), join(realPath, entry.name));
@@ -57,7 +63,9 @@ export function listFiles(paths: readonly string[], { enters }: FolderFilter = {
   function enter(path: string): void {
     try {
       if (!existsSync(path)) throw new UserError(`${path} does not exist.`);
-      visit(normalize(path), realpathSync(path));
+      const realPath = realpathSync(path);
+      if (!folders.has(dirname(realPath))) visit(normalize(path), realPath);
+      named.add(realPath);
     } catch (error) {
       throw error instanceof UserError ? error : new UserError(`Cannot list ${path}: ${messageOf(error)}`);
     }

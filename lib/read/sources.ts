@@ -3,7 +3,7 @@ import pMap from 'p-map';
 import { UserError } from '../feed/errors.js';
 import { STANDARD_INPUT } from '../feed/rows.js';
 import { MAX_FILE_BYTES, sizeText } from './limits.js';
-import { byPath, type FolderFilter, type ListedFile, listFiles } from './list-files.js';
+import { byPath, type ListedFile, type ListFilter, listFiles } from './list-files.js';
 import { inTemporaryFolder, openTemporary } from './temporary.js';
 
 /** Files under `s3://` paths. */
@@ -31,14 +31,15 @@ export class FileSources {
   }
 
   /** Sorted by path. Those in a bucket can be read only after `fetch`. */
-  async list(paths: readonly string[], filter?: FolderFilter): Promise<ListedFile[]> {
+  async list(paths: readonly string[], filter?: ListFilter): Promise<ListedFile[]> {
     const files = listFiles(
       paths.filter((path) => path !== '-' && !isUrl(path)),
       filter,
     );
     const objects = new Map<string, ListedFile>();
     for (const url of paths.filter(isUrl))
-      for (const file of await (await this.buckets).list(url)) objects.set(file.path, file);
+      for (const file of await (await this.buckets).list(url))
+        if (filter?.takes?.(file) !== false) objects.set(file.path, file);
     const piped = paths.includes('-') ? [await this.piped()] : [];
     return objects.size + piped.length > 0 ? [...files, ...objects.values(), ...piped].sort(byPath) : files;
   }

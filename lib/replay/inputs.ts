@@ -3,7 +3,7 @@ import { join, resolve } from 'node:path';
 import { UserError } from '../feed/errors.js';
 import type { Feed } from '../feed/feed.js';
 import type { ReferenceRow } from '../feed/rows.js';
-import type { FolderFilter, ListedFile } from '../read/list-files.js';
+import type { ListedFile, ListFilter } from '../read/list-files.js';
 import type { FileSources } from '../read/sources.js';
 import type { OutFolder } from './out-folder.js';
 import { loadReference } from './reference.js';
@@ -54,7 +54,7 @@ export async function openInputs(
   paths: string[],
   referencePath: string | undefined,
   out: OutFolder,
-  { mayBeEmpty, ...filter }: FolderFilter & { mayBeEmpty?: boolean } = {},
+  { mayBeEmpty, ...filter }: ListFilter & { mayBeEmpty?: boolean } = {},
 ): Promise<{ files: ListedFile[]; reference?: Map<number, ReferenceRow[]> }> {
   if (referencePath === '-' && paths.includes('-'))
     throw new UserError('Standard input can hold the feed or the reference, not both.');

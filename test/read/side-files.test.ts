@@ -98,6 +98,15 @@ describe('listing files', () => {
     ]);
   });
 
+  it('leaves out the files that a filter refuses, also where a link leads to them', () => {
+    const root = mkdtempSync(join(tmpdir(), 'feedwatch-'));
+    onTestFinished(() => rmSync(root, { recursive: true }));
+    for (const name of ['old.csv', 'new.csv']) writeFileSync(join(root, name), '');
+    symlinkSync(join(root, 'old.csv'), join(root, 'link.csv'));
+    const listed = listFiles([root, join(root, 'new.csv')], { takes: ({ path }) => !path.endsWith('old.csv') });
+    expect(listed.map(({ path }) => relative(root, path))).toEqual(['new.csv']);
+  });
+
   it('names a path that does not exist', () => {
     expect(() => listFiles(['no/such/folder'])).toThrow(/no\/such\/folder does not exist/);
   });
