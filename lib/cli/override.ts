@@ -5,7 +5,7 @@ import type { Feed } from '../feed/feed.js';
 import { allowanceOf } from '../feed/schedule.js';
 import { duration } from '../feed/settings/scalars.js';
 import { DAY, durationOf, MINUTE } from '../feed/time.js';
-import { addOverride, changeOverrides } from '../runtime/overrides.js';
+import { addOverride, changeOverrides, isUnfinished } from '../runtime/overrides.js';
 import { readStatus } from '../runtime/status.js';
 import { onRunningFeed, type RunningFeedOptions } from './running-feed.js';
 import { windowText } from './status-text.js';
@@ -56,7 +56,7 @@ export const override = (kind: keyof Overrides, reason: string, options: Overrid
     const { feed } = runtime;
     const { now = runtime.clock.now(), entities, sealedTo } = await readStatus(runtime);
     if (options.end) {
-      const ends = (window: Window) => window.reason === reason && window.to > Math.min(now, sealedTo ?? now);
+      const ends = (window: Window) => window.reason === reason && isUnfinished(window, now, sealedTo);
       await changeOverrides(runtime, (overrides) => {
         if (!overrides[kind].some(ends))
           throw new UserError(`Nothing is ${kind} for "${reason}". \`feedwatch status\` lists the reasons.`);

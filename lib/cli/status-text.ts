@@ -4,6 +4,7 @@ import type { Feed } from '../feed/feed.js';
 import { dateOf, MINUTE } from '../feed/time.js';
 import { counted, lengthText, plural, withCommas } from '../feed/words.js';
 import { clockText, oneLine } from '../report/alerts.js';
+import { isUnfinished } from '../runtime/overrides.js';
 import type { Status } from '../runtime/status.js';
 
 export interface FullStatus extends Status {
@@ -45,7 +46,7 @@ export function statusText(feed: Feed, status: FullStatus): string {
   const incident = ({ severity, summary, started, alerted, kind, explanation }: Incident) =>
     `${severity}: ${summary} (${kind}, since ${clockText(feed, started)})${alerted ? '' : `. Not alerted. ${explanation}`}`;
   const windows = (all: Window[]) =>
-    all.filter(({ to }) => to > Math.min(now, status.sealedTo ?? now)).map((window) => windowText(feed, window));
+    all.filter((window) => isUnfinished(window, now, status.sealedTo)).map((window) => windowText(feed, window));
   const worst = status.entities.filter(({ glitches }) => glitches > 0).slice(0, WORST);
   const sections: [string, string[] | undefined][] = [
     ['Feed', [deploy.shadow ? `${name}, in shadow mode: alerts are recorded and not sent` : name]],

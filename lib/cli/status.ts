@@ -2,6 +2,7 @@ import type { Window } from '../engine/findings.js';
 import type { Feed } from '../feed/feed.js';
 import { dateOf, SECOND } from '../feed/time.js';
 import { incidentJson } from '../report/tables.js';
+import { isUnfinished } from '../runtime/overrides.js';
 import { readStatus } from '../runtime/status.js';
 import { onRunningFeed, type RunningFeedOptions } from './running-feed.js';
 import { type FullStatus, statusText } from './status-text.js';
@@ -10,7 +11,7 @@ function statusJson(feed: Feed, status: FullStatus) {
   const { sealedTo, learnedThrough, totals, deadLetters = [], destinations, entities, overrides, now = 0 } = status;
   const windows = (all: Window[]) =>
     all
-      .filter(({ to }) => to > Math.min(now, status.sealedTo ?? now))
+      .filter((window) => isUnfinished(window, now, sealedTo))
       .map((window) => ({ ...window, from: feed.zone.format(window.from), to: feed.zone.format(window.to) }));
   return {
     feed: feed.settings.name,

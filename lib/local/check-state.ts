@@ -17,7 +17,7 @@ import { type CheckResult, ResultWriter } from '../replay/results.js';
 import { deliver } from '../runtime/deliver.js';
 import { catchUp, horizonOf } from '../runtime/history/catch-up.js';
 import { readPosition } from '../runtime/history/stored-replay.js';
-import { destinationOutboxes, OUTBOX, outboxItems, publishHeldAlerts } from '../runtime/outbox.js';
+import { OUTBOX, outboxesOfFeed, outboxItems, publishHeldAlerts } from '../runtime/outbox.js';
 import type { Runtime } from '../runtime/ports.js';
 import { putStowed, stow, valuesOf } from '../runtime/store/blobs.js';
 import { type Name, readDocuments, readValue, updateDocument } from '../runtime/store/documents.js';
@@ -86,7 +86,11 @@ async function run(
   try {
     const writer = new ResultWriter(intake, out);
     const caughtUp = await catchUp(runtime, intake, {
-      ...{ until, stopAt: endOfPeriodAt(feed, runtime.clock.now()), reference, writesResults, shards: LOCAL_SHARDS },
+      until,
+      stopAt: endOfPeriodAt(feed, runtime.clock.now()),
+      reference,
+      writesResults,
+      shards: LOCAL_SHARDS,
       onSession(whole, added) {
         writer.add(whole, added);
         onProgress(progressAt(intake, whole.session));
@@ -147,8 +151,7 @@ async function run(
         Boolean(state) && (rows === 0 || rows > outOfSession + rejected || caughtUp.hasMoved || failing.length > 0),
     };
     if (sealed) {
-      const outboxes = feed.settings.deploy.shadow ? [] : destinationOutboxes(runtime);
-      const alerts = outboxItems(runtime, outboxes, sealed.sealedTo, alertsOfInput(unread));
+      const alerts = outboxItems(runtime, outboxesOfFeed(runtime), sealed.sealedTo, alertsOfInput(unread));
       const copies = out.contents().map(([sk, bytes]) => stow(runtime, { pk: LAST_RESULTS, sk }, bytes));
       await putStowed(runtime, [...alerts, ...copies]);
       await updateDocument(runtime, LAST_RUN, () => ({ command, result: checked }));

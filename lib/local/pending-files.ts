@@ -1,6 +1,6 @@
 import { messageOf } from '../feed/errors.js';
 import { MINUTE, SECOND } from '../feed/time.js';
-import { MAX_FILE_BYTES, sizeText } from '../read/limits.js';
+import { FILE_TOO_LARGE, MAX_FILE_BYTES } from '../read/limits.js';
 import { bytesOf, type ListedFile } from '../read/list-files.js';
 import { type FileSources, isUrl } from '../read/sources.js';
 import { wholeLines } from '../read/whole-lines.js';
@@ -110,11 +110,17 @@ export class PendingFiles {
     ];
     if (cursor && !cursor.isGuess) delivery[5] = cursor.origin;
     const job = {
-      ...{ source, cursor, delivery, bytes: size, maxBytes: MAX_FILE_BYTES, isCut: false, isGone: false },
+      source,
+      cursor,
+      delivery,
+      bytes: size,
+      maxBytes: MAX_FILE_BYTES,
+      isCut: false,
+      isGone: false,
       isReference: this.isReference(path),
       mayGrow: !isUrl(path) && quiet < QUIET.toRefuse,
       read: async (): Promise<Content> => {
-        if (size > MAX_FILE_BYTES) return { refused: `it is over the limit of ${sizeText(MAX_FILE_BYTES)}; split it` };
+        if (size > MAX_FILE_BYTES) return { refused: FILE_TOO_LARGE };
         if (isUrl(path)) return { bytes: await (await this.sources.buckets).read(path) };
         let bytes: Buffer;
         try {

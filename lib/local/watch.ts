@@ -18,13 +18,14 @@ import { type AlertJson, clockText } from '../report/alerts.js';
 import { deliverTo } from '../runtime/deliver.js';
 import { catchUp } from '../runtime/history/catch-up.js';
 import { skipTo } from '../runtime/history/skip.js';
+import { lateReferenceDay } from '../runtime/hourly/reference.js';
 import { runHourly } from '../runtime/hourly/run.js';
 import type { Clock, Runtime, Telemetry } from '../runtime/ports.js';
 import { firstState, seal } from '../runtime/seal/seal.js';
 import { nextSessionOf } from '../runtime/seal/transaction.js';
 import { readValue, updateDocument } from '../runtime/store/documents.js';
 import { INBOX, orderOf } from '../runtime/store/inbox.js';
-import { alone, sortable } from '../runtime/store/items.js';
+import { alone } from '../runtime/store/items.js';
 import { PROGRESS, SEAL } from '../runtime/store/state.js';
 import { LAST_RUN } from './check-state.js';
 import { FileIndex } from './file-index.js';
@@ -205,12 +206,11 @@ class Watch {
   /** Seals what is due, and returns when to tick next. */
   private async tick(): Promise<number> {
     const { runtime } = this;
-    const { feed, clock, store } = runtime;
+    const { feed, clock } = runtime;
     const { sealedTo, waitingFor } = await seal(runtime);
     // On a stack, an hourly rule picks up a reference that comes after its session's close.
     const closed = (await readValue(runtime, PROGRESS))?.baseline?.through ?? -1;
-    if ((await store.query(INBOX.reference, { to: sortable(closed + 1), limit: 1 })).length > 0)
-      await runHourly(runtime);
+    if ((await lateReferenceDay(runtime, closed)) !== undefined) await runHourly(runtime);
     this.failure = '';
     const { session, period } = nextPeriod(feed, sealedTo);
     return waitingFor

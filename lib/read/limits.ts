@@ -26,3 +26,5 @@ export const MAX_REJECTIONS = 100_000;
 
 export const sizeText = (bytes: number): string =>
   bytes >= 2 ** 20 ? `${withCommas(bytes / 2 ** 20)} MiB` : `${Math.round(bytes)} bytes`;
+
+export const FILE_TOO_LARGE = `it is over the limit of ${sizeText(MAX_FILE_BYTES)}; split it`;

@@ -96,15 +96,14 @@ export const NOTHING_READ: FileCursor = {
 };
 
 export const joinCursors = (a: FileCursor, b: FileCursor): FileCursor => ({
-  ...{
-    origin: a.origin,
-    content: a.content,
-    reading: a.reading,
-    rows: a.rows + b.rows,
-    from: Math.min(a.from, b.from),
-    through: Math.max(a.through, b.through),
-  },
-  ...{ readable: (a.readable + b.readable) | 0, rejected: (a.rejected + b.rejected) | 0 },
+  origin: a.origin,
+  content: a.content,
+  reading: a.reading,
+  rows: a.rows + b.rows,
+  from: Math.min(a.from, b.from),
+  through: Math.max(a.through, b.through),
+  readable: (a.readable + b.readable) | 0,
+  rejected: (a.rejected + b.rejected) | 0,
 });
 
 /** Sums up a file's rows as they pass, and those of them that lie in the periods which an earlier version covered. */

@@ -1,3 +1,4 @@
+import { textAmong } from '../engine/categories/texts.js';
 import { compareText } from '../engine/monitor/order.js';
 import type { Records } from '../engine/records.js';
 import { periodAt, type Session } from '../feed/calendar.js';
@@ -48,10 +49,6 @@ export const byPrecedence = (a: Delivery, b: Delivery): number =>
   compareText(a[1], b[1]) ||
   compareText(a[3].padStart(SEQUENCER_DIGITS, '0'), b[3].padStart(SEQUENCER_DIGITS, '0')) ||
   compareText(a[0], b[0]);
-
-const textsByCode = memoByObject(
-  (texts: readonly string[]) => new Map(texts.map((text) => [categoryCode(text), text])),
-);
 
 const columnsFor = (rows: number, width: number) => ({
   time: new Float64Array(rows),
@@ -110,7 +107,7 @@ export class BatchBuilder {
     columns.line[at] = source.line[row];
     for (let i = 0; i < width; i++) columns.values[at * width + i] = source.values[row * width + i];
     for (let i = 0; i < this.categorical.length; i++) {
-      const text = textsByCode(source.categories).get(source.values[row * width + this.categorical[i]]);
+      const text = textAmong(source.categories, source.values[row * width + this.categorical[i]]);
       if (text !== undefined) this.categories.add(text);
     }
   }
@@ -162,7 +159,12 @@ interface RowSource extends Pick<RecordBatch, 'time' | 'entity' | 'line' | 'valu
 
 export const sizeOf = ({ time, rejections }: RecordBatch): number => time.length + rejections.length;
 
-const deliveriesById = memoByObject(({ deliveries }: RecordBatch) => new Map(deliveries.map((one) => [one[0], one])));
+export const timesOf = ({ time, rejections }: RecordBatch): number[] => [...time, ...rejections.map((one) => one.time)];
+
+export const deliveriesById = (batches: readonly RecordBatch[]): Map<string, Delivery> =>
+  new Map(batches.flatMap(({ deliveries }) => deliveries.map((one) => [one[0], one] as const)));
+
+const ownDeliveries = memoByObject((batch: RecordBatch) => deliveriesById([batch]));
 
 /** Some rows of several batches, as one. */
 export function gather(
@@ -175,7 +177,7 @@ export function gather(
   for (const batch of batches) {
     for (let row = 0; row < batch.time.length; row++) if (keepsRow(batch, row)) builder.copy(batch, row);
     for (const one of batch.rejections)
-      if (keepsRejection(one)) builder.reject(one, deliveriesById(batch).get(one.delivery));
+      if (keepsRejection(one)) builder.reject(one, ownDeliveries(batch).get(one.delivery));
   }
   return builder.build();
 }
@@ -193,7 +195,7 @@ export function split(
   for (let row = 0; row < entity.length; row++) sizes[homes[entity[row]]]++;
   const builders = Array.from(sizes, (rows) => new BatchBuilder(feed, rows));
   for (let row = 0; row < entity.length; row++) builders[homes[entity[row]]].copy(batch, row);
-  for (const one of batch.rejections) builders[partOf(one.entity)].reject(one, deliveriesById(batch).get(one.delivery));
+  for (const one of batch.rejections) builders[partOf(one.entity)].reject(one, ownDeliveries(batch).get(one.delivery));
   return builders.map((builder) => builder.build());
 }
 

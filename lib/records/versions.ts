@@ -3,7 +3,15 @@
 import { periodAt, type Session } from '../feed/calendar.js';
 import type { Feed } from '../feed/feed.js';
 import { STANDARD_INPUT } from '../feed/rows.js';
-import { byPrecedence, type Delivery, gather, originOf, type PlacedRejection, type RecordBatch } from './batch.js';
+import {
+  byPrecedence,
+  type Delivery,
+  deliveriesById,
+  gather,
+  originOf,
+  type PlacedRejection,
+  type RecordBatch,
+} from './batch.js';
 
 const isNew = (met: Set<string>, identity: string): boolean => met.size < met.add(identity).size;
 
@@ -28,7 +36,7 @@ export class RowsMet {
  * a new export each time, so there an entity's rows replace its own alone.
  */
 export function latestVersions(batches: readonly RecordBatch[], feed: Feed, session: Session): RecordBatch {
-  const deliveries = new Map(batches.flatMap((batch) => batch.deliveries.map((one) => [one[0], one] as const)));
+  const deliveries = deliveriesById(batches);
   const files = new Map<number, number>();
   const replaced = new Set<number>();
   for (const file of [...deliveries.values()].map(originOf)) {

@@ -132,8 +132,14 @@ export class Loader {
       delivery: deliveries[placeOf(numbers.get(one.file) ?? 0, lists.length)][0],
     }));
     return {
-      ...{ entities: [...entities], categories: [...categories], rejections: placed, deliveries, delivery },
-      ...{ entity: entity.subarray(0, count), line: line.subarray(0, count), time: time.subarray(0, count) },
+      entities: [...entities],
+      categories: [...categories],
+      rejections: placed,
+      deliveries,
+      delivery,
+      entity: entity.subarray(0, count),
+      line: line.subarray(0, count),
+      time: time.subarray(0, count),
       values: values.subarray(0, count * this.feed.width),
     };
   }

@@ -37,9 +37,9 @@ const LINES_AT_ONCE = 500;
 /** Writes the files of `feedwatch check`, session by session. */
 export class ResultWriter {
   /** The start of the latest period that was scored, and the time of the latest alert if that is later. */
-  end: number;
+  end = 0;
   private first = Infinity;
-  private lastPeriod: number;
+  private lastPeriod = 0;
   private readonly report: ReportBuilder;
   private readonly incidents = new Map<string, Incident>();
   private readonly alerts: Alert[] = [];
@@ -52,7 +52,6 @@ export class ResultWriter {
     private readonly out: OutFolder,
   ) {
     this.report = new ReportBuilder(intake.feed);
-    this.end = this.lastPeriod = 0;
     out.append('glitches.csv', tables.GLITCHES_HEADER);
     out.append('explained.csv', tables.EXPLAINED_HEADER);
     out.append('hours.csv', tables.HOURS_HEADER);

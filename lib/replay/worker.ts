@@ -11,7 +11,7 @@ import { type EntityTable, Feed } from '../feed/feed.js';
 import { shardOf } from '../feed/hash.js';
 import type { Rejection, Rows } from '../feed/rows.js';
 import type { Settings } from '../feed/settings/schema.js';
-import { MAX_FILE_BYTES, sizeText } from '../read/limits.js';
+import { FILE_TOO_LARGE, MAX_FILE_BYTES } from '../read/limits.js';
 import type { ListedFile } from '../read/list-files.js';
 import { bytesOf } from '../read/list-files.js';
 import { readFile } from '../read/read-file.js';
@@ -150,7 +150,7 @@ export class Worker {
       report: { file: path, rows: 0, rejections: [], assumptions: [], warnings: [], refused },
       cursor,
     });
-    if (size > MAX_FILE_BYTES) return refuse(`it is over the limit of ${sizeText(MAX_FILE_BYTES)}; split it`);
+    if (size > MAX_FILE_BYTES) return refuse(FILE_TOO_LARGE);
     let bytes: Buffer;
     try {
       bytes = bytesOf(file);

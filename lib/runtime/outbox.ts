@@ -46,10 +46,14 @@ export function outboxItems(
 export const destinationOutboxes = ({ notifier }: Runtime): string[] =>
   notifier.destinations.map(({ name }) => outboxOf(name));
 
+/** The destinations' outboxes that take the feed's own alerts: none in shadow mode. */
+export const outboxesOfFeed = (runtime: Runtime): string[] =>
+  runtime.feed.settings.deploy.shadow ? [] : destinationOutboxes(runtime);
+
 /** Adds alerts to a commit, for the topic and, unless the feed is in shadow mode, for every destination. */
 export function holdAlerts<T>(commit: Commit<T>, outbox: string, time: number, alerts: readonly Alert[]): void {
   const { runtime } = commit;
-  const outboxes = [outbox, ...(runtime.feed.settings.deploy.shadow ? [] : destinationOutboxes(runtime))];
+  const outboxes = [outbox, ...outboxesOfFeed(runtime)];
   for (const stowed of outboxItems(runtime, outboxes, time, alerts)) commit.add(stowed);
 }
 

@@ -34,3 +34,6 @@ export async function changeOverrides(runtime: Runtime, change: (overrides: Over
 
 export const addOverride = (runtime: Runtime, kind: keyof Overrides, window: Window): Promise<void> =>
   changeOverrides(runtime, (overrides) => ({ ...overrides, [kind]: [...overrides[kind], window] }));
+
+/** Whether a window still has a period to come. A state that is fed with history is behind the clock. */
+export const isUnfinished = ({ to }: Window, now: number, sealedTo = now): boolean => to > Math.min(now, sealedTo);

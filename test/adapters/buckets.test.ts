@@ -21,18 +21,7 @@ it('checks a prefix and a reference as it would the same files, and with a state
   await stack.put('daily/highs.csv', `symbol,date,high,low\n101,${market.sessions[7].date},9999,9998\n`);
   const out = scratch();
   const check = async () => {
-    await command([
-      'check',
-      `${url}/bars`,
-      '--reference',
-      `${url}/daily/`,
-      '--config',
-      market.config,
-      '--state',
-      market.state,
-      '--out',
-      out,
-    ]);
+    await command(['check', `${url}/bars`, '--reference', `${url}/daily/`, ...market.flags, '--out', out]);
     return resultsIn(out);
   };
   const first = await check();
@@ -50,7 +39,7 @@ it('learns settings from a prefix, and a watch learns its history', async () => 
   );
   expect([remote.status, remote.stdout]).toEqual([0, local.stdout]);
 
-  const watch = start(['watch', `${url}/bars/`, '--config', market.config, '--state', market.state]);
+  const watch = start(['watch', `${url}/bars/`, ...market.flags]);
   await until('the watch', async () => watch.stdout.includes('Watching') || watch.stderr);
   watch.child.kill('SIGTERM');
   expect(await watch.ended).toMatchObject({
@@ -76,9 +65,7 @@ it('loads no SDK for local paths', async () => {
     process.on('exit', () => console.log('SDK:', Object.keys(cache).some((path) => path.includes('@aws-sdk'))));`;
   const nodeArgs = ['--import', `data:text/javascript,${encodeURIComponent(probe)}`];
   const loads = async (...args) => /SDK: (\w+)/.exec((await command(args, { nodeArgs })).stdout)[1];
-  expect(
-    await loads('check', market.bars, '--config', market.config, '--state', market.state, '--out', scratch()),
-  ).toBe('false');
+  expect(await loads('check', market.bars, ...market.flags, '--out', scratch())).toBe('false');
   expect(await loads('status', '--state', market.state)).toBe('false');
   expect(await loads('check', 's3://absent', '--out', scratch())).toBe('true');
 });

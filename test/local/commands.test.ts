@@ -19,17 +19,7 @@ const FAULTS = [
 function setUp(options = {}) {
   const market = new Market({ faults: FAULTS, ...options });
   const out = join(market.folder, 'results');
-  const args = (...more) => [
-    'check',
-    market.bars,
-    '--config',
-    market.config,
-    '--state',
-    market.state,
-    '--out',
-    out,
-    ...more,
-  ];
+  const args = (...more) => ['check', market.bars, ...market.flags, '--out', out, ...more];
   for (const session of market.sessions.slice(0, 9)) market.write(session);
   return { market, out, args };
 }
@@ -138,7 +128,7 @@ describe('feedwatch check --state', () => {
       [5, 9],
     ]) {
       const input = market.scenario.csv(market.sessions[from].starts[0], market.sessions[to].starts[0]);
-      await command(['check', '-', '--config', market.config, '--state', market.state, '--out', out], { input });
+      await command(['check', '-', ...market.flags, '--out', out], { input });
       runs.push(resultsIn(out));
     }
     expect(runs.flatMap(({ hours }) => [...hours])).toEqual((await market.whole()).hours);
@@ -158,7 +148,7 @@ describe('feedwatch watch', () => {
     const watchFrom = async (period) => {
       const clock = { CLOCK_FROM: session.starts[period], CLOCK_AT: Date.now(), CLOCK_SPEED: SPEED };
       const nodeArgs = ['--import', join(import.meta.dirname, 'fast-clock.mjs')];
-      const run = start(['watch', market.bars, '--config', market.config, '--state', market.state], {
+      const run = start(['watch', market.bars, ...market.flags], {
         env: { ...envFor(hook), ...clock },
         nodeArgs,
       });

@@ -18,6 +18,8 @@ export class Market {
   bars = join(this.folder, 'bars');
   state = join(this.folder, 'state');
   config = join(this.folder, 'feedwatch.yaml');
+  /** The command's options for its settings and its state. */
+  flags = ['--config', this.config, '--state', this.state];
 
   constructor({ settings = {}, ...options } = {}) {
     this.scenario = new Scenario({

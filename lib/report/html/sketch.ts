@@ -114,14 +114,14 @@ export function sketchesOf(
 ): Sketch[] {
   if (entitySeries.length === 0) return [];
   const everyTr = feed.settings.detector === 'tr' ? [] : trGlitches(feed, session, entitySeries);
-  return entitySeries.map((entitySeries) => {
-    const { entity, day } = entitySeries;
+  return entitySeries.map((series) => {
+    const { entity, day } = series;
     const violations = violationsOf(entity);
     const glitches = violations.filter(({ explanation }) => !explanation);
     const tr = everyTr.filter((glitch) => glitch.entity === entity);
-    const drawn = fieldsToDraw(feed, entitySeries, violations);
+    const drawn = fieldsToDraw(feed, series, violations);
     const panels = drawn.map((field) => {
-      const panel = panelOf(feed, entitySeries, field, drawn);
+      const panel = panelOf(feed, series, field, drawn);
       const periodsOf = (found: Violation[]) =>
         [
           ...new Set(

@@ -99,15 +99,15 @@ export async function catchUp(runtime: Runtime, intake: Intake, options: CatchUp
   const { reference, writesResults, onSession } = options;
   const state = await readValue(runtime, SEAL);
   const caughtUp: CaughtUp = {
-    ...{
-      counts: noRows(),
-      unmatchedSymbols: new Set(),
-      withheld: [],
-      continued: new Set(),
-      waiting: { rows: 0, from: Infinity },
-      outside: [],
-    },
-    ...{ revised: [], tooOld: { rows: 0, files: [], before: horizonOf(runtime.feed, state) }, hasMoved: false },
+    counts: noRows(),
+    unmatchedSymbols: new Set(),
+    withheld: [],
+    continued: new Set(),
+    waiting: { rows: 0, from: Infinity },
+    outside: [],
+    revised: [],
+    tooOld: { rows: 0, files: [], before: horizonOf(runtime.feed, state) },
+    hasMoved: false,
   };
   const changed: { whole: SessionResult; added: SessionResult }[] = [];
   if (state) {

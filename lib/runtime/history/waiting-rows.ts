@@ -4,7 +4,7 @@ import pMap from 'p-map';
 import { periodAt } from '../../feed/calendar.js';
 import { groupBy, sum } from '../../feed/lists.js';
 import { endOf, sessionOn } from '../../feed/schedule.js';
-import { between, type RecordBatch, sizeOf } from '../../records/batch.js';
+import { between, type RecordBatch, sizeOf, timesOf } from '../../records/batch.js';
 import { encodeBatch } from '../../records/bytes.js';
 import type { Intake } from '../../replay/intake.js';
 import type { Item, Runtime } from '../ports.js';
@@ -26,8 +26,6 @@ export async function readInbox(runtime: Runtime): Promise<InboxEntry[]> {
     return { item, start, day, batches: await batchesIn(runtime, [item]) };
   });
 }
-
-const timesOf = ({ time, rejections }: RecordBatch): number[] => [...time, ...rejections.map((one) => one.time)];
 
 /** The sessions that have rows from `sealedTo` on, in order. */
 export function sessionRowsOf(intake: Intake, inbox: readonly InboxEntry[], sealedTo: number): SessionRows[] {

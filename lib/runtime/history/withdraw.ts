@@ -1,7 +1,7 @@
 import { periodAt, type Session } from '../../feed/calendar.js';
 import { groupBy, sum } from '../../feed/lists.js';
 import { endOf, sessionOn } from '../../feed/schedule.js';
-import { type Delivery, gather, originOf, sizeOf } from '../../records/batch.js';
+import { type Delivery, deliveriesById, gather, originOf, sizeOf } from '../../records/batch.js';
 import { decodeBatches, encodeBatch } from '../../records/bytes.js';
 import type { Intake } from '../../replay/intake.js';
 import type { Runtime } from '../ports.js';
@@ -39,7 +39,7 @@ export async function withdrawRows(runtime: Runtime, intake: Intake): Promise<vo
     /** The same value without the withdrawn rows, if it has any. */
     return (bytes: Buffer | undefined) => {
       const batches = bytes ? decodeBatches(feed, bytes) : [];
-      const deliveries = new Map(batches.flatMap((batch) => batch.deliveries.map((one) => [one[0], one] as const)));
+      const deliveries = deliveriesById(batches);
       const kept = gather(
         batches,
         feed,

@@ -6,12 +6,10 @@ import type { Runtime } from '../ports.js';
 import { readSession } from '../results/session.js';
 import { writeHour } from '../results/write.js';
 import { retryingConflicts } from '../store/documents.js';
-import { INBOX, orderOf } from '../store/inbox.js';
-import { sortable } from '../store/items.js';
 import { everyShard, readOutcomes } from '../store/sessions.js';
 import { writingResults } from './lease.js';
 import type { HoursOutput } from './payloads.js';
-import { checkLateReference, takeReference } from './reference.js';
+import { checkLateReference, lateReferenceDay, takeReference } from './reference.js';
 import { HourlyTransaction } from './transaction.js';
 import { hourlyWorkIn } from './work.js';
 
@@ -60,10 +58,10 @@ async function takeLateReference(runtime: Runtime): Promise<boolean> {
   const transaction = await HourlyTransaction.begin(runtime);
   const closed = transaction?.progress.baseline?.through;
   if (!transaction || closed === undefined) return false;
-  const [item] = await runtime.store.query(INBOX.reference, { to: sortable(closed + 1), limit: 1 });
-  if (!item) return false;
-  const stored = await readSession(runtime, sessionOn(runtime.feed, orderOf(item)[0]));
-  await checkLateReference(transaction, stored, await takeReference(transaction, stored.session.day));
+  const day = await lateReferenceDay(runtime, closed);
+  if (day === undefined) return false;
+  const stored = await readSession(runtime, sessionOn(runtime.feed, day));
+  await checkLateReference(transaction, stored, await takeReference(transaction, day));
   await transaction.apply();
   return true;
 }

@@ -5,7 +5,7 @@ import { periodAt } from '../../feed/calendar.js';
 import { noRows } from '../../feed/rows.js';
 import { endOf, sessionOn } from '../../feed/schedule.js';
 import { HOUR } from '../../feed/time.js';
-import { between, byPrecedence, gather, originOf, type RecordBatch, sizeOf } from '../../records/batch.js';
+import { between, byPrecedence, gather, originOf, type RecordBatch, sizeOf, timesOf } from '../../records/batch.js';
 import { encodeByShard } from '../../records/bytes.js';
 import { latestVersions, RowsMet, without } from '../../records/versions.js';
 import type { Item } from '../ports.js';
@@ -41,8 +41,8 @@ const inPrecedence = ({ deliveries, delivery, line }: RecordBatch): number[] =>
   );
 
 /** The periods that a batch has rows in, in order. */
-function periodsOf(session: Session, { time, rejections }: RecordBatch): number[] {
-  const periods = new Set([...time, ...rejections.map((one) => one.time)].map((one) => periodAt(session, one)));
+function periodsOf(session: Session, batch: RecordBatch): number[] {
+  const periods = new Set(timesOf(batch).map((time) => periodAt(session, time)));
   return [...periods].sort((a, b) => a - b);
 }
 
